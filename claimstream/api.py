@@ -5,15 +5,16 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 
 from claimstream.settings import Settings, load_settings
 from indexer.errors import BadRecord
 from indexer.factcheck import FactCheck
-from indexer.feeds import read_factchecks
-from indexer.feeds.verdicts import verdict_of
+from indexer.feeds import read_factchecks, table
+from indexer.files.records import Remark
+from indexer.files.shapes import recognise
 from indexer.indexing import IndexChanges, update_index
 from matchers.events import Event
 from matchers.judges.base import Pair, Refusal
@@ -26,7 +27,6 @@ from stream.exports import read_posts
 from stream.file_matching import match_items
 from stream.pipeline import in_batches
 
-Record = TypeVar("Record", bound=BaseModel)
 Location = str | PathLike[str]
 Posts = Location | Iterable[Post | Mapping[str, Any]]
 
@@ -58,7 +58,7 @@ class Claimstream:
             source = factchecks if isinstance(factchecks, str) else Path(factchecks)
             records: Iterable[FactCheck] = read_factchecks([source], self._on_bad)
         else:
-            records = map(_with_verdict, self._validated(FactCheck, factchecks))
+            records = self._factchecks(factchecks)
         changes = update_index(self.settings, records, remove=[remove] if isinstance(remove, str) else remove)
         for user in (vars(self).get("_matcher"), vars(self).get("_searcher")):
             if user:
@@ -108,17 +108,23 @@ class Claimstream:
         return PairMatcher(self.settings)
 
     def _posts(self, posts: Posts) -> Iterator[Post]:
-        return self.read(posts) if isinstance(posts, str | PathLike) else self._validated(Post, posts)
+        return self.read(posts) if isinstance(posts, str | PathLike) else self._validated(posts)
 
-    def _validated(self, kind: type[Record], records: Iterable[Record | Mapping[str, Any]]) -> Iterator[Record]:
-        for number, record in enumerate([records] if isinstance(records, kind | Mapping) else records, 1):
+    def _validated(self, posts: Iterable[Post | Mapping[str, Any]]) -> Iterator[Post]:
+        for number, post in enumerate([posts] if isinstance(posts, Post | Mapping) else posts, 1):
             try:
-                yield kind.model_validate(record)
+                yield Post.model_validate(post)
             except ValidationError as error:
                 problem = error.errors()[0]
-                self._on_bad(BadRecord(kind.__name__, number, " ".join([*map(str, problem["loc"]), problem["msg"]])))
+                self._on_bad(BadRecord("Post", number, " ".join([*map(str, problem["loc"]), problem["msg"]])))
 
-
-def _with_verdict(factcheck: FactCheck) -> FactCheck:
-    is_given = "verdict" in factcheck.model_fields_set
-    return factcheck if is_given else factcheck.model_copy(update={"verdict": verdict_of(factcheck.rating)})
+    def _factchecks(self, records: Iterable[FactCheck | Mapping[str, Any]]) -> Iterator[FactCheck]:
+        """Each is read as a line of the plain format, so that it is stored as it would be from a file."""
+        for number, record in enumerate([records] if isinstance(records, FactCheck | Mapping) else records, 1):
+            fields = dict(record) if isinstance(record, FactCheck | Mapping) else record
+            for part in recognise(fields, [table.read], "fact-check"):
+                if isinstance(part, FactCheck):
+                    yield part
+                else:
+                    tell = _log.warning if isinstance(part, Remark) else self._on_bad
+                    tell(BadRecord("FactCheck", number, part.reason))
