@@ -36,9 +36,10 @@ def evaluate_judge(
     fresh: bool = False,
 ) -> JudgeFigures:
     """Saves each ruling as it arrives, and asks only for those that are not saved, or with `fresh` for all."""
-    judge = load_judge(settings.model_copy(update={"judge_explain": False}))
+    judge = load_judge(settings.model_copy(update={"judge_explain": False}), settings.runtime)
+    runtime = "" if judge.remote or settings.runtime == "auto" else f" {settings.runtime}"
     pairs = list(dict.fromkeys(pair for pair, _ in labelled))
-    with saved_rulings(settings.home, f"{settings.judge_url} {judge.name}") as saved:
+    with saved_rulings(settings.home, f"{settings.judge_url} {judge.name}{runtime}") as saved:
         rulings = {} if fresh else {pair: ruling for pair in pairs if (ruling := saved.get(pair))}
         reused = len(rulings)
         advance(len(labelled) - len(pairs) + reused)

@@ -1,4 +1,5 @@
 from itertools import count
+from types import SimpleNamespace
 
 import pytest
 from typer.testing import CliRunner
@@ -109,6 +110,19 @@ def test_the_embedded_judge_is_measured_and_resumed_too(tmp_path):
     [first], [second] = figures_of("pairs", path), figures_of("pairs", path)
     assert first["figures"]["auc"] == 1
     assert (second["reused"], second["figures"]) == (2, first["figures"])
+
+
+def test_the_embedded_judge_runs_on_the_chosen_runtime_and_keeps_its_rulings_apart(pairs, monkeypatch):
+    def says_yes_in_float32(_, runtime):
+        ruling = SimpleNamespace(match=runtime == "float32", log_odds=0.0, tokens=0)
+        return SimpleNamespace(name="embedded", remote=False, judge=lambda batch: [ruling] * len(batch))
+
+    monkeypatch.setattr("matchers.judges.embedded.EmbeddedJudge", says_yes_in_float32)
+    table_file(pairs, ROWS[:4])
+    for runtime, reused, accuracy in [("int8", 0, 0), ("float32", 0, 1), ("int8", 4, 0)]:
+        monkeypatch.setenv("CLAIMSTREAM_RUNTIME", runtime)
+        [row] = figures_of("pairs", pairs)
+        assert (row["reused"], row["figures"]["accuracy"]["value"]) == (reused, accuracy)
 
 
 TRUE_PAIRS = [
