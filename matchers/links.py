@@ -2,11 +2,12 @@
 
 import re
 
+from indexer.addresses import normalised
 from matchers.cleaning import LINK
 from matchers.post import Post
 
-_DECORATION = re.compile(r"^(?:https?://)?(?:www\.|m\.|amp\.)?|#.*")
-_PAGE_NUMBER = re.compile(r"(?:^|&)((?:p|id|\w+_id)=[^&]+)")
+_MOBILE_EDITION = re.compile(r"^(?:m|amp)\.|/amp$")
+_PAGE_NUMBER = re.compile(r"p|id|\w+_id")
 
 
 def links_of(post: Post) -> tuple[str, ...]:
@@ -14,7 +15,7 @@ def links_of(post: Post) -> tuple[str, ...]:
 
 
 def page_of(url: str) -> str:
-    """The same for every way of linking to one page."""
-    address, _, query = _DECORATION.sub("", url.lower().rstrip(".,;:!?)")).partition("?")
-    numbers = [number for number in _PAGE_NUMBER.findall(query) if not number.startswith("utm_")]
-    return "/?".join([address.rstrip("/").removesuffix("/amp"), *numbers])
+    """The same for every way of linking to one page. Looser than an id's address, since people mangle shared links."""
+    page, query = normalised(url.lower().rstrip(".,;:!?)"))
+    numbers = [f"{name}={value}" for name, value in query if _PAGE_NUMBER.fullmatch(name)]
+    return "/?".join([_MOBILE_EDITION.sub("", page.lower()), *numbers])

@@ -3,18 +3,18 @@
 import re
 import unicodedata
 from hashlib import blake2b
-from urllib.parse import parse_qsl, unquote, urlsplit
 
+from indexer.addresses import normalised
 from indexer.factcheck import FactCheck
 from indexer.files.entities import unescape
 
-_TRACKING = ("utm_", "fbclid", "gclid")
 _DERIVED_ID = re.compile("fc-[0-9a-f]{20}")
 
 
 def review_id(url: str | None, publisher: str | None, claim: str) -> str:
     """From the page and the claim: one page may check several claims, and a rating or date may be corrected."""
-    key = f"{_page(url) if url else _words(publisher or '')}\n{_words(claim)}"
+    page, query = normalised(url) if url else (_words(publisher or ""), [])
+    key = f"{page}{query or ''}\n{_words(claim)}"
     return "fc-" + blake2b(key.encode(), digest_size=10).hexdigest()
 
 
@@ -25,16 +25,6 @@ def completed(newer: FactCheck, older: FactCheck | None) -> FactCheck:
     lacking = [name for name, value in newer if value is None]
     kept = [*lacking, "verdict"] if newer.rating is None and newer.verdict == "unrated" else lacking
     return newer.model_copy(update={name: getattr(older, name) for name in kept})
-
-
-def _page(url: str) -> str:
-    try:
-        parts = urlsplit(url if "//" in url else f"//{url}")
-    except ValueError:
-        return url
-    query = sorted(pair for pair in parse_qsl(parts.query) if not pair[0].startswith(_TRACKING))
-    # Some publishers encode their paths twice.
-    return f"{parts.netloc.lower().removeprefix('www.')}{unquote(unquote(parts.path)).rstrip('/')}{query or ''}"
 
 
 def _words(text: str) -> str:
