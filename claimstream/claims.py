@@ -25,9 +25,8 @@ _LONGEST_REORDERED = 40  # words; longer claims must keep their order
 
 _LABEL = re.compile(r"^\W*(?:(?:fact[ -]?check|claim|false|misleading)\s*:\s*)?(?:says\s+)?", re.IGNORECASE)
 _SITE_NAME = re.compile(r"^\w+ [-|] | \| [^|]{1,30}$")
-_DENIAL = re.compile(r"no\s*[,:!]\s*", re.IGNORECASE)
 _WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\s\d!-/:-@\[-`{-~\u2010-\u2027]+|%")
-_NEGATION = re.compile(r"\b(?:not|no|never|cannot|can't|won't|\w+n't)\b", re.IGNORECASE)
+_NEGATION = re.compile(r"\b(?:not|no|nope|never|cannot|can't|won't|\w+n't)\b", re.IGNORECASE)
 _SYNONYMS = {
     "covid": re.compile(r"\b(?:covid(?:[ -]?19)?|(?:new |novel )?coronavirus)\b", re.IGNORECASE),
     "photo": re.compile(r"\b(?:photograph|picture|image)s?\b", re.IGNORECASE),
@@ -63,8 +62,7 @@ class _Wording:
     @classmethod
     def of(cls, text: str) -> Self:
         text = _LABEL.sub("", unicodedata.normalize("NFKC", text).replace("’", "'"))
-        denial = _DENIAL.match(text)  # "No, the tower did not burn" checks the claim that it did
-        text, negations = _NEGATION.subn(" ", text[denial.end() if denial else 0 :])
+        text, negations = _NEGATION.subn(" ", text)
         for word, spellings in _SYNONYMS.items():
             text = spellings.sub(f" {word} ", text)
         written = [word.replace(",", "") for word in _WORD.findall(text) if not _FILLER.fullmatch(word)]
@@ -76,7 +74,7 @@ class _Wording:
             names=frozenset(capitalised),
             title_case=len(capitalised) > 0.8 * len(stems),
             numbers=frozenset(stem for stem in stems if stem[0].isdigit()),
-            negated=(negations + bool(denial)) % 2 == 1,
+            negated=negations % 2 == 1,  # two cancel out, as in "No, the tower did not burn"
             passive=" by " in text.casefold(),
         )
 

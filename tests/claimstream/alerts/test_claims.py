@@ -3,6 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from claimstream.claims import Claims
+from indexer.factcheck import FactCheck
+from indexer.headlines import checked_claim
 from tests.fixtures.newsroom import match
 
 
@@ -66,6 +68,14 @@ def test_other_wordings_are_one_claim_once_a_post_raises_an_alert_for_both(first
 )
 def test_another_number_place_sense_or_deed_is_another_claim_whatever_matched(first, second):
     assert not are_one(first, second) and not are_one(first, second, post=first)
+
+
+@pytest.mark.parametrize("no", ["No,", "NO!", "No —", "Nope,", "Fact check: No,"])
+@pytest.mark.parametrize("finding", ["the ferry did not sink", "the ferry can’t sink", "the tap water is safe"])
+def test_a_denying_headline_joins_the_claim_that_matching_reads_in_it(no, finding):
+    title = f"{no} {finding}"
+    assert are_one(checked_claim(FactCheck(id="1", title=title)), headline(title))
+    assert not are_one(finding, headline(title))
 
 
 def test_a_post_that_makes_two_neighbouring_claims_joins_nothing():
