@@ -20,7 +20,7 @@ _VALUE_ATTRIBUTES = ("content", "href", "src", "datetime", "value")
 
 def page_records(lines: Iterator[str]) -> Iterator[Numbered]:
     """Lines that are one whole script, as in a dump of any size, are read at once; the rest is one page."""
-    from bs4 import BeautifulSoup
+    from indexer.files.html_tree import HtmlTree
 
     page: list[str] = []
     size = tags = 0
@@ -32,7 +32,7 @@ def page_records(lines: Iterator[str]) -> Iterator[Numbered]:
         if size > MAX_PAGE_CHARS or tags > MAX_PAGE_TAGS:
             raise InputError(f"a page may have up to {MAX_PAGE_CHARS:,} characters and {MAX_PAGE_TAGS:,} tags")
         page.append(line)
-    soup = BeautifulSoup("<html>" + "".join(page) + _CLOSERS, "html.parser")
+    soup = HtmlTree("<html>" + "".join(page) + _CLOSERS, "html.parser")
     for tag in soup.select('script[type*="ld+json" i]'):
         yield from _script_records(_WRAPPING.sub("", tag.get_text()), tag.sourceline or 1)
     for tag in soup.select('[itemscope][itemtype*="ClaimReview"]'):

@@ -10,6 +10,9 @@ from indexer.files.records import Json, Problem
 from matchers.post import Deletion, Post
 
 _GROUPED = re.compile(r"(\d{1,3}(?:[,.'’\s]\d{3})+)(?:[.,]0{1,2})?")
+_ABBREVIATED = re.compile(r"([\d.,]+)\s?([KMBkmb])")
+_THOUSANDS_COMMA = re.compile(r",(?=\d{3})")
+_EXPONENTS = {"K": 3, "M": 6, "B": 9}
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,8 +67,10 @@ def exact_id(value: Any) -> str:
 
 
 def _count(value: Any) -> int | None:
-    """Also as tables spell it: 5,120 or 5.120 or 5120.0 or 5.12E+03."""
+    """Also as tables spell it: 5,120 or 5.120 or 5120.0 or 5.12E+03 or 5.12K."""
     if isinstance(value, str):
+        if short := _ABBREVIATED.fullmatch(value.strip()):  # as an exponent, since 4.1 * 10**6 falls short of 4,100,000
+            value = f"{_THOUSANDS_COMMA.sub('', short[1])}E{_EXPONENTS[short[2].upper()]}"
         value = re.sub(r"\D", "", grouped[1]) if (grouped := _GROUPED.fullmatch(value)) else value.replace(",", ".")
     try:
         return int(number) if value is not None and 0 <= (number := float(value)) < 2**53 else None

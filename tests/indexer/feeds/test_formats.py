@@ -108,6 +108,24 @@ def test_a_rating_is_kept_word_for_word_in_any_shape(read, rating, words, verdic
     assert (factcheck.rating, factcheck.verdict) == (words, verdict)
 
 
+@pytest.mark.parametrize(
+    "body",
+    [
+        "<p {claim}<p {rating}<div>Share this</div>",
+        "<p {claim}<h2>Our finding</h2><p {rating}",
+        "<ul><li {claim}<li><p {rating}<li>Share this</ul>",
+        "<dl><dt>Claim<dd {claim}<dt>Rating<dd {rating}</dl>",
+        "<table><tr><td {claim}<td>Rating<tr><th><p {rating}<tr><td>Share this</table>",
+        "<ul><li itemprop=claimReviewed>The bridge <ul><li>is shut</ul><li {rating}</ul>",
+    ],
+)
+@pytest.mark.parametrize("item", ["<div {}</div>", "<p><span {}</span></p>"])
+def test_microdata_ends_where_an_end_tag_may_be_left_out(read, item, body):
+    body = body.format(claim="itemprop=claimReviewed>The bridge <b>is</b> shut", rating="itemprop=reviewRating>False")
+    [factcheck], _ = read(page(item.format(f'itemscope itemtype="https://schema.org/ClaimReview">{body}')).encode())
+    assert (factcheck.claim, factcheck.rating) == ("The bridge is shut", "False")
+
+
 def test_a_desk_with_its_own_scale_can_give_the_verdict_beside_it(read):
     [factcheck], _ = read(as_csv([["Claim", "Rating", "Verdict"], [CLAIM, "Four anchors", "FALSE"]]))
     assert (factcheck.rating, factcheck.verdict) == ("Four anchors", "false")

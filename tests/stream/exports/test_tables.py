@@ -95,6 +95,19 @@ def test_followers_are_read_in_any_spelling(read_export, followers):
     assert read_export(as_csv([["text", "followers"], [TEXT, followers]]))[0][0].reach == 5120
 
 
+@pytest.mark.parametrize(
+    ("followers", "reach"),
+    {"1.2K": 1200, "1,2 k": 1200, "3M": 3_000_000, "4.1M": 4_100_000, "1.234m": 1_234_000, "1,200K": 1_200_000}.items(),
+)
+def test_followers_may_be_abbreviated_as_profiles_show_them(read_export, followers, reach):
+    assert read_export(as_csv([["text", "followers"], [TEXT, followers]]))[0][0].reach == reach
+
+
+@pytest.mark.parametrize("followers", ["K", ".M", "1.2.3K", "-3K", "3 km", "9999999999B"])
+def test_followers_that_are_no_count_are_unknown(read_export, followers):
+    assert read_export(as_csv([["text", "followers"], [TEXT, followers]]))[0][0].reach is None
+
+
 def test_a_date_and_a_time_in_two_columns_are_one_moment(read_export):
     assert read_export(as_csv([["text", "Date", "Time"], [TEXT, "28/01/2021", "14:02:11"]]))[0][0].created_at == WHEN
 
