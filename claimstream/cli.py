@@ -3,7 +3,6 @@
 import os
 import sys
 import threading
-from contextlib import suppress
 from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
@@ -12,6 +11,7 @@ from typing import Annotated, Any, NoReturn
 import typer
 from typer.core import TyperGroup
 
+from claimstream.terminal import exit_at_once, say
 from indexer.errors import ClaimstreamError, OutageError
 
 EXIT_BAD_SETUP = 2
@@ -74,26 +74,24 @@ def _common(
         os.environ["CLAIMSTREAM_CONFIG"] = str(config)
 
 
-def main() -> None:
+def main() -> NoReturn:
     # Batches already run side by side; more threads inside each would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    code = run()
+    if code and threading.active_count() > 1:
+        exit_at_once(code)
+    sys.exit(code)
+
+
+def run() -> int:
+    """Runs the command, which closes its files and databases however it ends. Gives the exit code."""
     try:
         app()
     except (ClaimstreamError, OSError) as error:
-        print(f"claimstream: {error}", file=sys.stderr)
-        _exit(EXIT_OUTAGE if isinstance(error, OutageError) else EXIT_BAD_SETUP)
+        say(f"claimstream: {error}")
+        return EXIT_OUTAGE if isinstance(error, OutageError) else EXIT_BAD_SETUP
     except SystemExit as end:
-        _exit(end.code)
-
-
-def _exit(code: object) -> NoReturn:
-    """An orderly exit aborts while a thread still waits on standard input, and would wait for unwanted batches."""
-    if (
-        code
-        and isinstance(code, int)
-        and any(each.name.startswith(("reader", "batch")) for each in threading.enumerate())
-    ):
-        with suppress(OSError):
-            sys.stdout.flush()
-        os._exit(code)
-    raise SystemExit(code)
+        if isinstance(end.code, int):
+            return end.code
+        raise
+    return 0

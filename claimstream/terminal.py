@@ -1,11 +1,12 @@
-"""What commands share: where data, progress and complaints go."""
+"""What commands share: where data, progress and complaints go, and how they end."""
 
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
+from threading import RLock
+from typing import BinaryIO, NoReturn
 
 import typer
 
@@ -23,6 +24,13 @@ def say(message: object) -> None:
     print(message, file=sys.stderr)
 
 
+def exit_at_once(code: int) -> NoReturn:
+    """An orderly exit would wait on a thread whose judge does not answer, and abort on one that reads a pipe."""
+    with suppress(OSError):
+        sys.stdout.flush()
+    os._exit(code)
+
+
 @contextmanager
 def output(path: Path | None, inputs: Iterable[Path] = ()) -> Iterator[BinaryIO]:
     """Standard output, or a file that replaces `path` only once it is whole, and never one of `inputs`."""
@@ -34,7 +42,7 @@ def output(path: Path | None, inputs: Iterable[Path] = ()) -> Iterator[BinaryIO]
             yield sys.stdout.buffer
             sys.stdout.flush()
         except BrokenPipeError:  # as after `| head`
-            os._exit(EXIT_CLOSED_PIPE)
+            exit_at_once(EXIT_CLOSED_PIPE)
     elif not path.parent.is_dir():
         raise SetupError(f"Cannot write {path}: there is no folder {path.parent}.")
     elif path.exists() and not path.is_file():
@@ -59,6 +67,7 @@ def progress(what: str, unit: str, total: int | None = None) -> Iterator[Callabl
     """A bar on standard error, shown on a terminal once the work has taken a second. Yields its `advance`."""
     from tqdm import tqdm
 
+    tqdm.set_lock(RLock())  # its own is a semaphore, which macOS reports as leaked after `exit_at_once`
     with tqdm(desc=what, unit=f" {unit}", total=total, delay=1, leave=False, disable=None) as bar:
         yield bar.update
 

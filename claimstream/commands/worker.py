@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from claimstream.settings import load_settings
-from claimstream.terminal import command_app
+from claimstream.terminal import command_app, exit_at_once
 
 app = command_app()
 
@@ -23,7 +23,6 @@ def worker(
     topic: see `claimstream dead`.
     """
     import asyncio
-    import os
 
     from matchers.matcher import Matcher
     from stream.logs import start_logging
@@ -33,4 +32,4 @@ def worker(
     start_logging(settings.log_format)
     with asyncio.Runner() as runner:
         runner.run(run_worker(settings, lambda: Matcher(settings), until_caught_up=until_caught_up))
-        os._exit(0)  # an orderly exit would wait, perhaps for minutes, on a thread whose judge does not answer
+        exit_at_once(0)  # before the runner closes, which waits for its threads

@@ -11,7 +11,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
-from claimstream.cli import main
+from claimstream import cli
 from claimstream.settings import load_settings
 from indexer import feeds
 from indexer.embedding import load_embedder
@@ -41,9 +41,7 @@ def index(monkeypatch, capsys, tmp_path):
 
     def run(*arguments):
         monkeypatch.setattr(sys, "argv", ["claimstream", "index", *arguments])
-        with pytest.raises(SystemExit) as ended:
-            main()
-        return ended.value.code, capsys.readouterr().err
+        return cli.run(), capsys.readouterr().err
 
     return run
 
