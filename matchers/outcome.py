@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from time import perf_counter
 
+from indexer.plurals import counted
 from matchers.events import MatchEvent
 
 
@@ -26,8 +27,9 @@ class Tally:
     def __str__(self) -> str:
         refused = f", {self.outcomes['refused']:,} refused by the judge" if self.outcomes["refused"] else ""
         return (
-            f"{self.outcomes.total():,} posts read, {self.outcomes['skipped']:,} skipped, "
-            f"{self.entered['judge']:,} pairs judged, {self.outcomes['matched']:,} posts matched{refused}. "
+            f"{counted(self.outcomes.total(), 'post')} read, {self.outcomes['skipped']:,} skipped, "
+            f"{counted(self.entered['judge'], 'pair')} judged, "
+            f"{counted(self.outcomes['matched'], 'post')} matched{refused}. "
             f"Events: {self.tiers['alert']:,} alert, {self.tiers['review']:,} review."
         )
 

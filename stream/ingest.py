@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from indexer.errors import BadRecord
+from indexer.plurals import counted
 from matchers.post import Post
 from stream.background import Background
 from stream.bookmarks import Bookmark, Place, digest
@@ -51,7 +52,7 @@ def read_once(
     saved = bookmark.load()
     done = saved.items if saved.fingerprint == fingerprint else 0
     if done:
-        log.info("Resuming after the %s records that were sent before. --restart sends them again.", f"{done:,}")
+        log.info("Resuming after the %s sent before. --restart starts from the top.", counted(done, "record"))
     numbered = islice(enumerate(items, 1), done, None)
     return (Step(item, bookmark, Place(fingerprint=fingerprint, items=number)) for number, item in numbered)
 

@@ -16,6 +16,7 @@ from aiokafka import AIOKafkaConsumer, OffsetAndMetadata
 from pydantic import BaseModel, ValidationError
 
 from indexer.errors import SetupError
+from indexer.plurals import counted
 from indexer.snapshot import Snapshot
 from matchers.events import EVENT, MatchEvent, Retraction
 from matchers.matcher import Matcher
@@ -141,7 +142,8 @@ class Lookback:
         news = {factcheck: time for factcheck, time in self._added_at.items() if done < time <= doing}
         since = min(news.values(), default=doing) - timedelta(hours=self._settings.lookback_hours)
         unread = await arrived_since(consumer, spans, since) if news else {p: range(0) for p in spans}
-        log.info("Looking back over %d records for %d new fact-checks.", sum(map(len, unread.values())), len(news))
+        window = counted(sum(map(len, unread.values())), "record")
+        log.info("Looking back over %s for %s.", window, counted(len(news), "new fact-check"))
         async with (
             open_consumer(self._settings) as events_consumer,
             aclosing(read_spans(consumer, unread, _BATCH_SIZE)) as batches,

@@ -8,6 +8,7 @@ from datetime import UTC, datetime, timedelta
 from functools import partial
 
 from indexer.errors import SetupError
+from indexer.plurals import counted
 from matchers.events import MatchEvent
 from matchers.matcher import BATCHES_IN_FLIGHT, Matcher
 from stream.batches import MatchedBatch, match_records
@@ -46,7 +47,7 @@ async def selected_spans(settings: StreamSettings, selection: Selection) -> Span
             earliest = max(min(selection.since, datetime.now(UTC)), datetime.fromtimestamp(0, UTC))
             held = await arrived_since(consumer, held, earliest - _CLOCK_ERROR)
     if any(number >= len(held) for number in selection.partitions):
-        raise SetupError(f"{selection.topic} has only the partitions 0 to {len(held) - 1}.")
+        raise SetupError(f"{selection.topic} has only {counted(len(held), 'partition')}, numbered from 0.")
     end = float("inf") if selection.to_offset is None else selection.to_offset
     return {
         partition: range(max(span.start, selection.from_offset), int(min(span.stop, end)))

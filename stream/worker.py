@@ -8,6 +8,7 @@ from functools import partial
 
 from aiokafka import AIOKafkaConsumer
 
+from indexer.plurals import counted
 from matchers.matcher import BATCHES_IN_FLIGHT, Matcher
 from matchers.outcome import Tally
 from stream.batches import MatchedBatch, match_records, next_offsets
@@ -158,7 +159,8 @@ class Worker:
             self._revision = snapshot.revision
             self._metrics.index_size.set(len(snapshot.factchecks))
             self._lookback.note_index(snapshot)
-            log.info("The index holds %d fact-checks.", len(snapshot.factchecks), extra={"revision": snapshot.revision})
+            size = counted(len(snapshot.factchecks), "fact-check")
+            log.info("The index holds %s.", size, extra={"revision": snapshot.revision})
 
     async def _watch_lag(self, consumer: AIOKafkaConsumer, when_caught_up: asyncio.Event | None) -> None:
         while True:

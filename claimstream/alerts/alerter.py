@@ -10,11 +10,11 @@ from claimstream.alerts.clock import Clock
 from claimstream.alerts.courier import Courier
 from claimstream.alerts.database import FILE_NAME, Database, open_database
 from claimstream.alerts.intake import Intake
-from claimstream.alerts.messages import counted
 from claimstream.alerts.outlet import Outlet, Preview
 from claimstream.alerts.policy import Reason
 from claimstream.settings import Settings
 from indexer.errors import OutageError
+from indexer.plurals import counted
 from matchers.events import Event
 
 _BATCH = 2000
@@ -64,7 +64,7 @@ class Alerter:
         return "\n".join([*lines, f"Sent {messages}", self._backlog()])
 
     def _explain(self, reason: Reason) -> str:
-        limit = f" (over {self.settings.page_max_age_hours:g} hours: see --max-age-hours)"
+        limit = f" (over {counted(self.settings.page_max_age_hours, 'hour')}: see --max-age-hours)"
         return reason.value + (limit if reason is Reason.OLD else "")
 
     def _backlog(self) -> str:

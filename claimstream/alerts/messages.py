@@ -14,6 +14,7 @@ from claimstream.alerts.drafts import Draft, Item, Spread, spread
 from claimstream.claims import author_key, claim_text, states_claim
 from indexer.factcheck import FactCheck
 from indexer.files.dates import parse_time
+from indexer.plurals import counted
 from matchers.events import MatchEvent
 
 _CHECKS_LISTED = 5
@@ -159,7 +160,7 @@ class Drawing:
             text += f"\nQuoting: {_quoted(post.quoted_text, size // 2)}"
         facts = [
             line(f"@{post.author.removeprefix('@')}", 80) if post.author else "Unknown author",
-            "reach unknown" if post.reach is None else line(f"{post.reach:,} followers", 40),
+            "reach unknown" if post.reach is None else line(counted(post.reach, "follower"), 40),
             _time(post.created_at.timestamp()) if post.created_at else "",
             _STANCES[event.stance],
             f"score {event.score:.2f}" + (" (review)" if event.tier == "review" else ""),
@@ -205,10 +206,6 @@ def _reasons(event: MatchEvent) -> list[str]:
         "the post gives another number than the claim" if evidence.numbers_differ else "",
         "the quoted post matched" if evidence.matched_part == "quoted_text" else "",
     ]
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def _posts(of: Spread, noun: str = "post") -> str:

@@ -9,6 +9,7 @@ from claimstream.settings import Settings
 from indexer.errors import ClaimstreamError
 from indexer.factcheck import FactCheck
 from indexer.feed_health import failing_feeds
+from indexer.plurals import counted
 from indexer.store import open_store
 from stream.flow import Flow, read_flow
 
@@ -51,7 +52,8 @@ class Watch:
             flow, cause = self._flow(self._settings), ""
         except ClaimstreamError as error:
             flow, cause = None, f" {error}"
-        minutes, warning = f"{self._settings.silence_minutes:g} minutes", "Silence here does not mean that all is well."
+        minutes = counted(self._settings.silence_minutes, "minute")
+        warning = "Silence here does not mean that all is well."
         troubles = {}
         if self._stands_still("arrived", flow.arrived if flow else None):
             troubles["the pause in arriving posts"] = f"No posts have arrived for {minutes}. {warning}{cause}"

@@ -7,6 +7,7 @@ import typer
 
 from claimstream.settings import load_settings
 from claimstream.terminal import Complaints, command_app, output, say
+from indexer.plurals import counted
 
 app = command_app()
 app.info.help = "Records of the posts topic that could not be used, kept with the reason."
@@ -36,7 +37,7 @@ def list_letters(
                 count += 1
         return count
 
-    say(f"{asyncio.run(write()):,} dead letters.")
+    say(f"{counted(asyncio.run(write()), 'dead letter')}.")
 
 
 @app.command()
@@ -50,5 +51,6 @@ def resend() -> None:
     from stream.dead_letters import resend_dead_letters
 
     settings, complaints = load_settings(), Complaints()
-    say(f"Sent {asyncio.run(resend_dead_letters(settings, complaints)):,} dead letters to {settings.posts_topic}.")
+    sent = asyncio.run(resend_dead_letters(settings, complaints))
+    say(f"Sent {counted(sent, 'dead letter')} to {settings.posts_topic}.")
     complaints.exit_if_any()

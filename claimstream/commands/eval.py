@@ -9,6 +9,7 @@ import typer
 
 from claimstream.terminal import Complaints, command_app, output, progress, say
 from indexer.errors import SetupError
+from indexer.plurals import counted
 
 if TYPE_CHECKING:
     from claimstream.alerts.feedback import Decision
@@ -84,14 +85,17 @@ def pairs(
     if not unseen:
         raise SetupError(f"Every pair of {file} is an example in the prompt: measure on other pairs.")
     if len(unseen) < len(labelled):
-        say(f"Left out {len(labelled) - len(unseen)} pairs that are examples in the prompt.")
+        say(f"Left out {counted(len(labelled) - len(unseen), 'pair')} that the prompt has among its examples.")
 
     rows = []
     try:
         for settings in cells:
             with progress(settings.judge_template, "pairs", len(unseen)) as advance:
                 rows.append(row := evaluate_judge(settings, unseen, advance, fresh=fresh))
-            say(f"{row.judge}: {row.reused} rulings reused, {row.refused} pairs refused, {row.tokens} tokens spent")
+            say(
+                f"{row.judge}: {counted(row.reused, 'ruling')} reused, {counted(row.refused, 'pair')} refused, "
+                f"{counted(row.tokens, 'token')} spent"
+            )
     finally:
         if len(rows) < len(cells):
             say(f"Stopped in {cells[len(rows)].judge_template}. Rulings are saved: the same command resumes.")
@@ -151,7 +155,7 @@ def rankings(
     known, cutoffs = _labels(labels, feedback, None, complaints), sorted(set(k or [1, 3, 5]))
     figures = evaluate_rankings(read_rankings(file, complaints), known, cutoffs)
     if figures.unranked:
-        say(f"{figures.unranked} of the {figures.posts} posts with a true pair have no ranking, and score 0.")
+        say(f"No ranking, so score 0, for {figures.unranked:,} of {counted(figures.posts, 'post')} with a true pair.")
     if figures.depth < cutoffs[-1]:
         say(f"No ranking is longer than {figures.depth}: search with --top {cutoffs[-1]} for figures at that depth.")
     values = [figures.posts, *(f"{value:.3f}" for value in figures.measures.values())]
@@ -246,7 +250,7 @@ def calibrate(
     )
     if alerts_after < alerts_before:
         say(
-            f"This gives {alerts_after:,} alerts where there were {alerts_before:,}. It keeps a margin for chance, "
+            f"This gives {counted(alerts_after, 'alert')} in place of {alerts_before:,}. It keeps a margin for chance, "
             "which is wide with few labels: if the precision before was enough, do without it."
         )
     if not dry_run:

@@ -9,6 +9,7 @@ from claimstream.commands.read import ExportFiles, TextColumn
 from claimstream.settings import load_settings
 from claimstream.terminal import Complaints, command_app, progress, say
 from indexer.errors import SetupError
+from indexer.plurals import counted
 
 EXIT_INTERRUPTED = 130
 
@@ -61,8 +62,8 @@ def ingest(
         except KeyboardInterrupt:
             interrupted = not follow
     say(
-        f"Published {job.sent['Post']:,} posts and {job.sent['Deletion']:,} delete notices to {settings.posts_topic}; "
-        f"other notices: {job.sent['Notice']:,}, problems: {complaints.count:,}"
+        f"Published {counted(job.sent['Post'], 'post')} and {counted(job.sent['Deletion'], 'delete notice')} "
+        f"to {settings.posts_topic}; other notices: {job.sent['Notice']:,}, problems: {complaints.count:,}"
     )
     if interrupted:
         say("Interrupted: the same command goes on from here, unless it reads a pipe.")

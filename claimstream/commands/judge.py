@@ -7,6 +7,7 @@ import typer
 
 from claimstream.terminal import Complaints, command_app, output, progress, say
 from indexer.errors import BadRecord
+from indexer.plurals import counted
 
 app = command_app()
 
@@ -54,5 +55,5 @@ def judge(
                 out.write(orjson.dumps({"match": None, "score": None, "stance": None, "error": error}) + b"\n")
             out.flush()
             advance(len(batch))
-    say(f"{len(rows):,} pairs read, {len(rows) - judged:,} skipped, {judged:,} judged, {matched:,} matched.")
+    say(f"{counted(len(rows), 'pair')} read, {len(rows) - judged:,} skipped, {judged:,} judged, {matched:,} matched.")
     complaints.exit_if_any()

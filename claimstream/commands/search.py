@@ -7,6 +7,7 @@ import typer
 
 from claimstream.commands.read import ExportFiles, TextColumn
 from claimstream.terminal import Complaints, command_app, output, progress, say
+from indexer.plurals import counted
 
 app = command_app()
 
@@ -40,5 +41,5 @@ def search(
                 out.flush()
                 count += len(rankings)
                 advance(len(rankings))
-    say(f"{count:,} posts searched.")
+    say(f"{counted(count, 'post')} searched.")
     complaints.exit_if_any()

@@ -10,6 +10,7 @@ from claimstream.settings import Settings, load_settings
 from claimstream.terminal import command_app
 from indexer.errors import ClaimstreamError, OutageError, SetupError
 from indexer.feed_health import failing_feeds
+from indexer.plurals import counted
 
 app = command_app()
 
@@ -47,8 +48,8 @@ def _broker(settings: Settings) -> str:
 
     flow = read_flow(settings)
     return (
-        f"{settings.kafka}: {flow.lag:,} records wait in {flow.partitions} partitions of {settings.posts_topic}; "
-        f"{flow.dead_letters:,} dead letters"
+        f"{settings.kafka}: {counted(flow.lag, 'record')} waiting in {counted(flow.partitions, 'partition')} "
+        f"of {settings.posts_topic}; {counted(flow.dead_letters, 'dead letter')}"
     )
 
 
@@ -60,8 +61,8 @@ def _index(settings: Settings) -> str:
     if not snapshot.factchecks:
         raise SetupError(f"The index in {store.location} is empty: run `claimstream index FILE`")
     return (
-        f"{len(snapshot.factchecks):,} fact-checks in {store.location}, embedded with {settings.embedding_model}; "
-        f"last changed {snapshot.updated_at:%Y-%m-%d %H:%M} UTC"
+        f"{counted(len(snapshot.factchecks), 'fact-check')} in {store.location}, "
+        f"embedded with {settings.embedding_model}; last changed {snapshot.updated_at:%Y-%m-%d %H:%M} UTC"
     )
 
 

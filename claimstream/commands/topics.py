@@ -6,6 +6,7 @@ import typer
 
 from claimstream.settings import load_settings
 from claimstream.terminal import command_app, say
+from indexer.plurals import counted
 
 app = command_app()
 
@@ -24,6 +25,6 @@ def topics(
     plans = all_plans(settings)
     created = asyncio.run(ensure_topics(settings, plans))
     for plan in plans:
-        kept = "for ever" if plan.retention_ms < 0 else f"{settings.retention_days} days"
-        news = f"created, {plan.partitions} partition(s), kept {kept}" if plan in created else "exists, left as it is"
-        say(f"{plan.name}: {news}")
+        kept = "for ever" if plan.retention_ms < 0 else counted(settings.retention_days, "day")
+        news = f"created, {counted(plan.partitions, 'partition')}, kept {kept}"
+        say(f"{plan.name}: {news if plan in created else 'exists, left as it is'}")

@@ -14,6 +14,7 @@ from claimstream.evaluation.labels import Labels
 from claimstream.evaluation.runs import Run
 from indexer.atomic import replacing_file
 from indexer.errors import SetupError
+from indexer.plurals import counted
 from matchers.calibration import Calibration, calibration_path
 
 FEWEST_LABELS = 50
@@ -60,7 +61,7 @@ def fit_calibration(
     alert = _threshold(scores, truth, precision)
     if alert is None:
         raise SetupError(
-            f"No threshold gives precision {precision:g} on these {len(truth)} labelled events with a margin for "
+            f"No threshold gives precision {precision:g} on {counted(len(truth), 'labelled event')} with a margin for "
             "chance: label more of them, or ask for less."
         )
     calibration = Calibration(
@@ -94,7 +95,7 @@ def _choose_judge(run: Run, wanted: str | None) -> str:
     if wanted is None and len(names) == 1:
         return next(iter(names))
     if wanted is None or wanted not in names:
-        listed = "; ".join(f"{name!r} ({count} events)" for name, count in names.most_common())
+        listed = "; ".join(f"{name!r} ({counted(count, 'event')})" for name, count in names.most_common())
         raise SetupError(f"Choose one of the events' judges with --judge: {listed}")
     return wanted
 

@@ -7,6 +7,7 @@ from claimstream.evaluation.figures import PairFigures
 from claimstream.evaluation.labels import Labels
 from claimstream.evaluation.runs import Disagreement, Finding, opening
 from claimstream.evaluation.streams import StreamFigures
+from indexer.plurals import counted
 
 PERCENT_NOTE = "Per cent, with 95% intervals."
 _LABEL_WORDS = {True: "right", False: "wrong", None: "unsure"}
@@ -41,7 +42,7 @@ def tiers_table(runs: dict[str, StreamFigures], labels: Labels) -> Iterator[str]
         ],
     )
     unlabelled = "count as wrong" if labels.complete else "are left out"
-    yield f"{PERCENT_NOTE} Recall is over {len(labels.gold_posts)} posts. Unlabelled events {unlabelled}."
+    yield f"{PERCENT_NOTE} Recall is over {counted(len(labels.gold_posts), 'post')}. Unlabelled events {unlabelled}."
 
 
 def labels_summary(labels: Labels) -> str:
@@ -83,7 +84,7 @@ def stream_report(
 
 
 def comparison(shared: int, found: Sequence[Disagreement], labels: Labels | None, shown: int) -> Iterator[str]:
-    yield f"The runs agree on {shared} events and disagree on {len(found)}."
+    yield f"The runs agree on {counted(shared, 'event')} and disagree on {len(found):,}."
     yield from (f"  {kind}: {count}" for kind, count in Counter(each.kind for each in found).most_common())
     if found and shown:
         yield from ("", "The largest disagreements, first run -> second:")

@@ -8,6 +8,7 @@ from indexer.errors import InputError
 from indexer.files.columns import Columns
 from indexer.files.dates import settle_date_order
 from indexer.files.records import Numbered, Problem, Row
+from indexer.plurals import counted
 
 ROWS_TO_FIND_HEADER = 30
 
@@ -61,6 +62,7 @@ def _named(rows: Iterable[Numbered], header: Sequence[str]) -> Iterator[Numbered
         if isinstance(cells, Problem):
             yield line, cells
         elif any(map(str.strip, cells[len(names) :])):
-            yield line, Problem(f"{len(cells)} cells, {len(names)} columns: quote a text that holds the separator")
+            sizes = f"{counted(len(cells), 'cell')}, {counted(len(names), 'column')}"
+            yield line, Problem(f"{sizes}: quote a text that holds the separator")
         elif cells != header:  # files that were joined repeat their header
             yield line, Row(zip(names, cells, strict=False))

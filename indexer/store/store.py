@@ -10,6 +10,7 @@ from pydantic import ValidationError
 
 from indexer.errors import SetupError
 from indexer.factcheck import FactCheck
+from indexer.plurals import counted
 from indexer.snapshot import Snapshot, wording
 from indexer.store import cache
 from indexer.store.backend import Backend, Point, UnreadableRevision
@@ -109,7 +110,7 @@ class Store:
             if added:
                 added_at[payload["id"]] = datetime.fromisoformat(added)
         if len(factchecks) != manifest.count:
-            raise UnreadableRevision(f"{len(factchecks):,} of {manifest.count:,} fact-checks are left")
+            raise UnreadableRevision(f"it holds {len(factchecks):,} of {counted(manifest.count, 'fact-check')}")
 
         known = earlier.vectors_by_wording() if earlier else {}
         vectors = np.empty((manifest.count, manifest.dimensions), np.float32)
@@ -123,7 +124,7 @@ class Store:
             vectors[row] = values
             missing.remove(row)
         if missing:
-            raise UnreadableRevision(f"{len(missing):,} vectors are missing")
+            raise UnreadableRevision(f"it lacks {counted(len(missing), 'vector')}")
         return Snapshot(manifest.revision, factchecks, vectors, added_at, manifest.updated_at)
 
     def _missing(self) -> SetupError:

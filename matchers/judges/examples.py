@@ -4,6 +4,7 @@ from itertools import zip_longest
 from random import Random
 
 from indexer.errors import SetupError
+from indexer.plurals import counted
 from matchers.judges.base import Pair
 from matchers.judges.settings import JudgeSettings
 
@@ -78,7 +79,8 @@ def choose_examples(settings: JudgeSettings) -> list[Example]:
         examples = read_examples(settings.judge_examples)
     shots = settings.judge_shots or min(len(examples), len(BUNDLED))
     if shots > len(examples):
-        raise SetupError(f"judge_shots is {shots}, but there are {len(examples)} examples: add some by judge_examples.")
+        held = counted(len(examples), "example")
+        raise SetupError(f"judge_shots is {shots}, with only {held}: add some by judge_examples.")
     by_label = ([example for example in examples if example[1] is label] for label in (True, False))
     chosen = [example for both in zip_longest(*by_label) for example in both if example][:shots]
     Random(3).shuffle(chosen)

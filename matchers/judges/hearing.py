@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 
+from indexer.plurals import counted
 from matchers.judges.base import Pair, Ruling
 from matchers.judges.dialect import Dialect
 from matchers.judges.endpoint import Endpoint
@@ -95,7 +96,7 @@ class Hearing:
         # Ollama cuts a prompt to its context window and does not say so. Then a longer prompt counts no more tokens.
         longer = await self._send(replace(prompt, user=f"Read with care.\n{prompt.user}"), limit, odds=False)
         if longer.prompt_tokens == reply.prompt_tokens:
-            raise NoAnswerError(f"it read only {reply.prompt_tokens} tokens of the prompt ({MAKE_ROOM})")
+            raise NoAnswerError(f"it read only {counted(reply.prompt_tokens, 'token')} of the prompt ({MAKE_ROOM})")
         return replace(reply, tokens=reply.tokens + longer.tokens)
 
     async def _send(self, prompt: Prompt, limit: int, *, odds: bool) -> Reply:

@@ -28,7 +28,7 @@ def test_match_reports_a_bad_line_and_goes_on(demo_settings):
     done = claimstream("match", "-", text=f"{POST}\n{{broken\n{POST}\n{deletion}\n", home=demo_settings.home)
     assert [(event["type"], event["post"]["id"]) for event in lines(done)] == [("match", "1"), ("retraction", "7")]
     assert ":2: " in done.stderr
-    assert "2 posts read, 0 skipped, 1 pairs judged, 2 posts matched" in done.stderr
+    assert "2 posts read, 0 skipped, 1 pair judged, 2 posts matched" in done.stderr
     assert done.returncode == 1
 
 

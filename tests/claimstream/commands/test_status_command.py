@@ -29,7 +29,7 @@ def test_a_working_set_up_is_described(status, kafka):
     code, lines = status()
     assert code == 0
     assert [line.split()[0] for line in lines.values()] == ["ok"] * 4
-    assert "5 records wait" in lines["broker"]
+    assert "5 records waiting" in lines["broker"]
     assert "3 fact-checks" in lines["index"]
 
 

@@ -93,7 +93,7 @@ def test_own_examples_are_balanced_and_keep_their_labels(tmp_path):
 
 
 def test_too_few_examples_or_a_bad_one_stop_the_start(tmp_path):
-    with pytest.raises(SetupError, match="there are 10 examples"):
+    with pytest.raises(SetupError, match="only 10 examples"):
         prompter(judge_shots=11)
     with pytest.raises(SetupError, match=r"examples\.csv:3: 'maybe' is no label"):
         prompter(judge_examples=own_examples(tmp_path, [1, "maybe"]))
