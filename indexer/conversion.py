@@ -12,6 +12,8 @@ from typing import Any
 import orjson
 import torch
 
+from indexer.balancing import SAMPLE_TEXTS, balance
+
 
 @dataclass(frozen=True)
 class Built:
@@ -32,13 +34,14 @@ def export(built: Built, precision: str, folder: Path) -> None:
 
     built.tokenizer.backend_tokenizer.save(str(folder / "tokenizer.json"))
     (folder / "facts.json").write_bytes(orjson.dumps(built.facts))
-    example = torch.tensor([built.tokenizer("An example of a short text.")["input_ids"]])
+    samples = [torch.tensor([ids]) for ids in built.tokenizer(list(SAMPLE_TEXTS))["input_ids"]]
+    module = built.module.eval()
+    if precision == "int8":
+        balance(module, samples)
     with TemporaryDirectory(dir=folder) as scratch:
         exact = Path(scratch if precision == "int8" else folder) / "model.onnx"
         axes = {"ids": {1: "tokens"}}
-        torch.onnx.export(
-            built.module.eval(), (example,), str(exact), input_names=["ids"], dynamic_axes=axes, dynamo=False
-        )
+        torch.onnx.export(module, (samples[0],), str(exact), input_names=["ids"], dynamic_axes=axes, dynamo=False)
         if precision == "int8":
             # Seven-bit weights: processors without VNNI overflow on eight, and all should give the same scores.
             quantize_dynamic(exact, folder / "model.onnx", ["MatMul"], per_channel=True, reduce_range=True)

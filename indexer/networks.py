@@ -21,7 +21,7 @@ from indexer.errors import SetupError
 Floats = NDArray[np.float32]
 Runtime = Literal["auto", "int8", "float32", "torch"]
 
-CONVERSION_VERSION = 1
+CONVERSION_VERSION = 2
 GPU_BATCH = 64
 
 
