@@ -72,6 +72,17 @@ class Bench:
             joined = next(datetime.fromisoformat(entry["time"]) for entry in worker.log() if "partitions" in entry)
             return len(texts) / (seconds[2] - seconds[1]), len(texts) / (finished - joined.timestamp())
 
+    def ingest_and_replay(self, texts: Sequence[str], posts: int) -> list[float]:
+        """The seconds of each, with start-up and the embedded judge. The texts come round again."""
+        with self._deployment(embedded=True) as deployment:
+            file = deployment.write("posts.jsonl", (post(n, texts[n % len(texts)]) for n in range(posts)))
+            seconds = []
+            for arguments in (("ingest", file), ("replay", "-o", deployment.folder / "events.jsonl")):
+                started = time.monotonic()
+                deployment.run(*arguments)
+                seconds.append(time.monotonic() - started)
+            return seconds
+
     def latencies(self, texts: Sequence[str], rate: float) -> list[float]:
         """Seconds from a post's entering Kafka until a consumer has its first event, for the posts that match."""
         with self._deployment(embedded=False) as deployment:
@@ -130,7 +141,7 @@ def _field(paths: Sequence[Path], name: str) -> Iterator[str]:
 def kafka_rows(
     data: Path, home: Path, *, posts: int | None = None, memory_posts: int = 1_000_000, embedded: bool = True
 ) -> Iterator[Row]:
-    """Each row as soon as it is measured. `posts` cuts the input short; a `memory_posts` of 0 leaves that row out."""
+    """Each row as soon as it is measured. `posts` cuts the input short; no `memory_posts`, no long runs."""
     texts = list(islice(_field(sorted(data.glob("*.posts.jsonl")), "text"), posts))
     random.Random(0).shuffle(texts)  # matches that a file keeps together would make latency a measure of one moment
     claims = list(islice(_field([data / "factchecks.jsonl"], "claim"), LONE_POSTS))
@@ -154,6 +165,9 @@ def kafka_rows(
         yield Row("a lone post on a quiet topic", result, "≤ 1 s")
 
         if memory_posts:
+            one, many = (bench.ingest_and_replay(texts, count) for count in (1, memory_posts))
+            for command, least, most in zip(("ingest", "replay"), one, many, strict=True):
+                yield Row(f"`{command}`, one post and {memory_posts:,}", f"{least:.1f} s, {most:.0f} s", "")
             samples = bench.memory(texts, memory_posts)
             fifths = [next(size for done, size in samples if done >= memory_posts * n / 5) for n in range(1, 6)]
             course = ", ".join(f"{size / 1e9:.2f}" for size in fifths)
@@ -172,7 +186,7 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("home", type=Path)
     parser.add_argument("--posts", type=int, help="use only this many of the posts")
-    parser.add_argument("--memory-posts", type=int, default=1_000_000, help="0: leave memory out")
+    parser.add_argument("--memory-posts", type=int, default=1_000_000, help="0: leave the long runs out")
     parser.add_argument("--no-embedded", dest="embedded", action="store_false", help="no rate with the embedded judge")
     options = parser.parse_args()
     print("| measure | result | target |\n|---|---|---|")

@@ -17,11 +17,15 @@ class Run:
 
 
 def claimstream(*arguments: object, **settings: object) -> Run:
+    return python("-m", "claimstream", *arguments, **settings)
+
+
+def python(*arguments: object, **settings: object) -> Run:
     """With default settings but for the keywords."""
     environment = {name: value for name, value in os.environ.items() if not name.startswith("CLAIMSTREAM_")}
     environment |= {f"CLAIMSTREAM_{name.upper()}": str(value) for name, value in settings.items()}
     started = time.perf_counter()
-    command = [sys.executable, "-m", "claimstream", *map(str, arguments)]
+    command = [sys.executable, *map(str, arguments)]
     done = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
     if done.returncode:
         sys.exit(done.stderr)

@@ -10,11 +10,14 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.running import claimstream, header, row, write_lines
+from benchmarks.running import claimstream, header, python, row, write_lines
 from tests.fixtures.judge_server import JudgeServer
 
 INDEX_SAMPLE = 2_000
 COPIED_SHARE = 0.5
+MILLION = 1_000_000
+UNSCREENED_SAMPLE = 1_000
+API_CALL = "import sys, claimstream; sum(1 for _ in getattr(claimstream.Claimstream(), sys.argv[1])(sys.argv[2]))"
 
 
 class Benchmark:
@@ -74,6 +77,28 @@ class Benchmark:
         rate, _ = self.rate(write_lines(self.scratch / "repeats.jsonl", lines), **self.remote)
         row("`match`, judge on a server, half of the posts copies", f"{rate:,.0f} posts/s", "")
 
+    def sizes(self) -> None:
+        """The million posts repeat the stream's texts, so they time all that surrounds the models."""
+        texts = [json.loads(line)["text"] for line in self.lines]
+        lines = [json.dumps({"id": str(n), "text": texts[n % len(texts)]}).encode() for n in range(MILLION)]
+        million = write_lines(self.scratch / "million.jsonl", lines)
+        sample = write_lines(self.scratch / "sample.jsonl", lines[:UNSCREENED_SAMPLE])
+        api = partial(python, "-c", API_CALL, home=self.homes / "firehose")
+        nowhere, page = self.scratch / "output", self.scratch / "page.html"
+        for name, run, large in (
+            ("`read`", lambda posts: self.run("read", posts, "-o", nowhere), million),
+            ("`Claimstream.read`", partial(api, "read"), million),
+            ("`search`", lambda posts: self.run("search", posts, "-o", nowhere), sample),
+            ("`Claimstream.search`", partial(api, "search"), sample),
+            ("`Claimstream.match`", partial(api, "match"), million),
+            ("`match`", lambda posts: self.run("match", posts, "-o", self.events), million),
+        ):
+            one, many, count = run(self.one).seconds, run(large).seconds, large.read_bytes().count(b"\n")
+            row(f"{name}, one post and {count:,}", f"{one:.1f} s, {many:.0f} s", "")
+        count = self.events.read_bytes().count(b"\n")
+        for arguments in (["report", self.events, "-o", page], ["alert", self.events, "--dry-run"]):
+            row(f"`{arguments[0]}`, their {count:,} events", f"{self.run(*arguments).seconds:.1f} s", "")
+
     def wide(self) -> None:
         wide = self.homes / "wide"
         claimstream("index", self.data / "wide/factchecks.jsonl.gz", home=wide)
@@ -94,7 +119,7 @@ class Benchmark:
 
 
 def main() -> None:
-    parts = ["against_the_peer", "start_ups", "repeats", "wide", "kafka", "stages"]
+    parts = ["against_the_peer", "start_ups", "repeats", "sizes", "wide", "kafka", "stages"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds firehose/ and wide/")
     parser.add_argument("homes", type=Path, help="a folder for the two indexes, which are built if missing")

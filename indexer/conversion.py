@@ -9,10 +9,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import numpy as np
 import orjson
 import torch
 
 from indexer.balancing import SAMPLE_TEXTS, balance
+from indexer.networks import Recipe
 
 
 @dataclass(frozen=True)
@@ -24,8 +26,13 @@ class Built:
     """What running the model needs to know about it."""
 
 
-def build(builder: str, model: str) -> Built:
-    built: Built = import_module(builder).build(model)
+def build(recipe: Recipe) -> Built:
+    built: Built = import_module(recipe.builder).build(recipe.model)
+    if recipe.adapter:
+        with np.load(recipe.adapter) as arrays, torch.no_grad():
+            for layer in {name.rpartition(".")[0] for name in arrays}:
+                up, down = (torch.from_numpy(arrays[f"{layer}.{side}"]).float() for side in ("up", "down"))
+                built.module.get_submodule(layer).weight.add_(up @ down)
     return built
 
 
@@ -48,11 +55,12 @@ def export(built: Built, precision: str, folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    builder_name, model_name, wanted_precision, target = sys.argv[1:]
+    builder_name, model_name, adapter, wanted_precision, target = sys.argv[1:]
     warnings.simplefilter("ignore")
     logging.disable(logging.WARNING)
     try:
-        export(build(builder_name, model_name), wanted_precision, Path(target))
+        wanted = Recipe(builder_name, model_name, Path(adapter) if adapter else None)
+        export(build(wanted), wanted_precision, Path(target))
     except Exception as error:  # the parent turns this line into its message
         print(f"{type(error).__name__}: {error}".splitlines()[0])
         sys.exit(1)

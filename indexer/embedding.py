@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
+from pathlib import Path
 from typing import Protocol
 
 import numpy as np
@@ -10,7 +11,7 @@ from tokenizers import Tokenizer
 
 from indexer.factcheck import FactCheck
 from indexer.headlines import affirmed_text
-from indexer.networks import Floats, Runtime, converted, open_network
+from indexer.networks import Floats, Recipe, Runtime, converted, open_network
 
 BUILDER = "indexer.sentence_model"
 MAX_TOKENS = 256
@@ -31,15 +32,16 @@ class Embedder(Protocol):
 
 
 class SentenceEmbedder:
-    def __init__(self, name: str, runtime: Runtime) -> None:
-        folder = converted(BUILDER, name, runtime)
+    def __init__(self, name: str, runtime: Runtime, adapter: Path | None) -> None:
+        recipe = Recipe(BUILDER, name, adapter)
+        folder = converted(recipe, runtime)
         self._facts = orjson.loads((folder / "facts.json").read_bytes())
         self.name = name
         self.dimensions: int = self._facts["dimensions"]
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(min(self._facts["max_tokens"], MAX_TOKENS))
-        self._network = open_network(BUILDER, name, runtime)
+        self._network = open_network(recipe, runtime)
 
     def embed_factchecks(self, factchecks: Sequence[FactCheck]) -> Floats:
         return self._embed([self._facts["factcheck_prefix"] + affirmed_text(factcheck) for factcheck in factchecks])
@@ -57,5 +59,5 @@ class SentenceEmbedder:
 
 
 @cache
-def load_embedder(name: str, runtime: Runtime = "auto") -> Embedder:
-    return SentenceEmbedder(name, runtime)
+def load_embedder(name: str, runtime: Runtime = "auto", adapter: Path | None = None) -> Embedder:
+    return SentenceEmbedder(name, runtime, adapter)

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from functools import cache
 from hashlib import blake2b
 from pathlib import Path
@@ -25,32 +26,45 @@ CONVERSION_VERSION = 2
 GPU_BATCH = 64
 
 
+@dataclass(frozen=True, slots=True)
+class Recipe:
+    builder: str
+    """The module whose `build` turns the model into one network."""
+    model: str
+    adapter: Path | None = None
+    """Low-rank changes to the model's weights."""
+
+
 class Network(Protocol):
     def run(self, sequences: Sequence[Sequence[int]]) -> Floats:
         """One row of output for each sequence of token ids."""
 
 
-def converted(builder: str, model: str, runtime: Runtime) -> Path:
-    """The cached folder with `model` as the module `builder` exports it; downloads and converts it when missing."""
+def converted(recipe: Recipe, runtime: Runtime) -> Path:
+    """The cached folder with the network and its tokenizer; downloads and converts the model when it is missing."""
     precision = "float32" if runtime == "float32" else "int8"
-    local = Path(model).expanduser()
+    local = Path(recipe.model).expanduser()
+    model = str(local) if local.is_dir() else recipe.model
     files = sorted((str(p), p.stat().st_mtime_ns) for p in local.resolve().iterdir()) if local.is_dir() else model
-    key = blake2b(repr((builder, files, CONVERSION_VERSION)).encode(), digest_size=6).hexdigest()
+    source = repr((recipe.builder, files, CONVERSION_VERSION)).encode()
+    key = blake2b(source + (recipe.adapter.read_bytes() if recipe.adapter else b""), digest_size=6).hexdigest()
     folder = user_cache_path("claimstream", ensure_exists=True) / f"{local.name}-{precision}-{key}"
     if not folder.exists():
         with FileLock(f"{folder}.lock"):
             if not folder.exists():
-                _convert(builder, str(local) if local.is_dir() else model, precision, folder)
+                _convert(Recipe(recipe.builder, model, recipe.adapter), precision, folder)
     return folder
 
 
-def _convert(builder: str, model: str, precision: str, folder: Path) -> None:
+def _convert(recipe: Recipe, precision: str, folder: Path) -> None:
+    model, adapter = recipe.model, str(recipe.adapter or "")
     print(f"Fetching {model} and converting it, once, into {folder.parent}", file=sys.stderr)
     partial = Path(f"{folder}.partial")
     shutil.rmtree(partial, ignore_errors=True)
     partial.mkdir()
     # In a process of its own, so that the gigabytes that torch takes go back to the system.
-    command = [sys.executable, "-P", "-m", "indexer.conversion", builder, model, precision, str(partial)]
+    arguments = [recipe.builder, model, adapter, precision, str(partial)]
+    command = [sys.executable, "-P", "-m", "indexer.conversion", *arguments]
     result = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True, check=False)
     if result.returncode:
         shutil.rmtree(partial)
@@ -59,10 +73,10 @@ def _convert(builder: str, model: str, precision: str, folder: Path) -> None:
     partial.rename(folder)
 
 
-def open_network(builder: str, model: str, runtime: Runtime) -> Network:
+def open_network(recipe: Recipe, runtime: Runtime) -> Network:
     if runtime == "torch" or (runtime == "auto" and _has_gpu()):
-        return TorchNetwork(builder, model)
-    return OnnxNetwork(converted(builder, model, runtime) / "model.onnx")
+        return TorchNetwork(recipe)
+    return OnnxNetwork(converted(recipe, runtime) / "model.onnx")
 
 
 @cache
@@ -112,11 +126,11 @@ class OnnxNetwork:
 class TorchNetwork:
     """Runs the unconverted model in batches of like length, on the GPU when there is one."""
 
-    def __init__(self, builder: str, model: str) -> None:
+    def __init__(self, recipe: Recipe) -> None:
         from indexer.conversion import build
 
         self._device = "cuda" if _has_gpu() else "cpu"
-        self._module = build(builder, model).module.to(self._device).eval()
+        self._module = build(recipe).module.to(self._device).eval()
 
     def run(self, sequences: Sequence[Sequence[int]]) -> Floats:
         import torch

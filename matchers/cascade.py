@@ -1,12 +1,11 @@
 """Cleaned texts against one revision of the index. Each stage is slower than the last, and sees far fewer of them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
 from indexer.factcheck import FactCheck
-from matchers import fitted
 from matchers.catalogue import Catalogue
 from matchers.judges.base import Judge, Pair, Refusal, Ruling
 from matchers.language import LanguageWatch, is_foreign
@@ -14,13 +13,11 @@ from matchers.outcome import Tally
 from matchers.passages import Passage
 from matchers.scorer import candidates, describe, lift, retrieval_log_odds, stands_out
 from matchers.screen import Screen
-from matchers.second_opinion import SecondOpinion
 from matchers.settings import MatcherSettings
 from matchers.stance_cues import only_wishes
 from matchers.statements import statement
 
-WORTH_A_SECOND_OPINION = -3.3
-WORTH_JUDGING = -2.2
+WORTH_JUDGING = -2.8
 WISHED = -1.5
 """The most retrieval log-odds of an opinion, which every model here takes for the claim itself."""
 LINKED = 5.0
@@ -41,7 +38,6 @@ class Finalist:
     factcheck: FactCheck
     log_odds: float
     evidence: str
-    lenience: float = 0.0
 
 
 Finding = tuple[Finalist, Ruling | Refusal]
@@ -51,7 +47,6 @@ Finding = tuple[Finalist, Ruling | Refusal]
 class Stages:
     settings: MatcherSettings
     judge: Judge
-    second_opinion: SecondOpinion | None
     languages: LanguageWatch
 
 
@@ -61,8 +56,6 @@ class Cascade:
         self._stages = stages
         # The token vectors imitate the default model alone.
         self._screen = Screen(catalogue) if stages.settings.screen and catalogue.space.is_fitted else None
-        # A remote judge is strong enough to tell among weaker pairs, and costs this process little.
-        self._least_judged = WORTH_A_SECOND_OPINION if stages.judge.remote else WORTH_JUDGING
 
     def findings(self, queries: Sequence[Query], tally: Tally) -> dict[Query, list[Finding]]:
         """Only the queries that have any. All queries have the same `only`."""
@@ -70,12 +63,6 @@ class Cascade:
             passed = self._screened(queries)
         with tally.stage("retrieve", len(passed)):
             finalists = self._retrieved(passed)
-        if self._stages.second_opinion:
-            with tally.stage("rescore", len(finalists)):
-                finalists = self._rescored(finalists, self._stages.second_opinion)
-        lifted = [(query, replace(each, log_odds=lift(each.log_odds, each.lenience))) for query, each in finalists]
-        lifted = [(query, _unless_wished(query.text, each)) for query, each in lifted]
-        finalists = [(query, each) for query, each in lifted if each.log_odds > self._least_judged]
         finalists += [(query, each) for query in queries if query.linked for each in self._linked(query)]
 
         judge = self._stages.judge
@@ -113,29 +100,15 @@ class Cascade:
                 across_languages = not catalogue.space.is_fitted and any(map(is_foreign, (query.text, factcheck.text)))
                 log_odds = retrieval_log_odds(candidate.features, catalogue.crowding, across_languages=across_languages)
                 is_wanted = candidate.row not in query.linked and (query.only is None or factcheck.id in query.only)
-                lenience = catalogue.lenience if stands_out(candidate, nearest[0]) else 0.0
-                if is_wanted and lift(log_odds, lenience) > WORTH_A_SECOND_OPINION:
+                log_odds = lift(log_odds, catalogue.lenience if stands_out(candidate, nearest[0]) else 0.0)
+                if is_wanted and log_odds > WORTH_JUDGING:
+                    log_odds = WISHED if log_odds > WISHED and only_wishes(query.text, factcheck.text) else log_odds
                     evidence = describe(passage, factcheck, candidate.features["cosine"], catalogue.lexicon)
-                    finalists.append((query, Finalist(factcheck, log_odds, evidence, lenience)))
+                    finalists.append((query, Finalist(factcheck, log_odds, evidence)))
         return finalists
-
-    @staticmethod
-    def _rescored(finalists: list[tuple[Query, Finalist]], opinion: SecondOpinion) -> list[tuple[Query, Finalist]]:
-        cosines = opinion.cosines([(query.text, finalist.factcheck) for query, finalist in finalists])
-        model = fitted.weights().second_opinion
-        rescored = []
-        for (query, finalist), cosine in zip(finalists, cosines, strict=True):
-            log_odds = model({"retrieval": finalist.log_odds, "second_cosine": cosine})
-            rescored.append((query, replace(finalist, log_odds=log_odds)))
-        return rescored
 
     def _linked(self, query: Query) -> list[Finalist]:
         catalogue = self.catalogue
         linked = [catalogue.factchecks[row] for row in query.linked if catalogue.is_published(row, query.horizon)]
         wanted = [factcheck for factcheck in linked if query.only is None or factcheck.id in query.only]
         return [Finalist(factcheck, LINKED, "the post links to the fact-check") for factcheck in wanted]
-
-
-def _unless_wished(text: str, finalist: Finalist) -> Finalist:
-    is_wished = finalist.log_odds > WISHED and only_wishes(text, finalist.factcheck.text)
-    return replace(finalist, log_odds=WISHED) if is_wished else finalist

@@ -3,7 +3,6 @@
 import time
 from threading import Lock
 
-from indexer.embedding import load_embedder
 from indexer.settings import IndexSettings
 from indexer.store import open_store
 from matchers.catalogue import Catalogue
@@ -16,7 +15,7 @@ class LiveIndex:
     def __init__(self, settings: IndexSettings) -> None:
         self._store = open_store(settings)
         snapshot = self._store.snapshot()  # first, so that a missing index is reported before any download
-        self._catalogue = Catalogue(snapshot, Space.of(load_embedder(settings.embedding_model, settings.runtime)))
+        self._catalogue = Catalogue(snapshot, Space.of(settings.embedding_model, settings.runtime))
         self._polled = time.monotonic()
         self._lock = Lock()
 

@@ -6,10 +6,8 @@ from threading import Lock
 
 from cachetools import LRUCache
 
-from indexer.embedding import load_embedder
 from indexer.headlines import checked_claim
 from indexer.snapshot import Snapshot
-from matchers import fitted
 from matchers.cascade import Cascade, Finalist, Finding, Query, Stages
 from matchers.catalogue import Catalogue
 from matchers.events import Evidence, MatchEvent, event_id
@@ -22,7 +20,6 @@ from matchers.numbers import numbers_differ
 from matchers.outcome import Outcome, Tally
 from matchers.passages import MOST_CHARACTERS, Part, parts_of, remainder
 from matchers.post import Post
-from matchers.second_opinion import SecondOpinion
 from matchers.settings import MatcherSettings
 from matchers.stance import stance
 from matchers.weighing import Scales
@@ -45,10 +42,7 @@ class Matcher:
         self.judge = judge or load_judge(settings, settings.runtime)
         self._scales = Scales(settings, self.judge)
         catalogue = self.index.current()
-        # A remote judge knows all that a second small model could add.
-        wants_opinion = catalogue.space.is_fitted and not self.judge.remote
-        opinion = SecondOpinion(load_embedder(fitted.SECOND_MODEL, settings.runtime)) if wants_opinion else None
-        self._stages = Stages(settings, self.judge, opinion, LanguageWatch(is_english_only=catalogue.space.is_fitted))
+        self._stages = Stages(settings, self.judge, LanguageWatch(is_english_only=catalogue.space.is_fitted))
         self._lock = Lock()
         self._start_on(catalogue)
 
@@ -136,7 +130,7 @@ class Matcher:
             factcheck=factcheck,
             tier=weighed.tier,
             score=weighed.score,
-            stance=stance(post, part, factcheck, ruling.probes.disputes if ruling.probes else None),
+            stance=stance(post, part, factcheck, ruling.disputes),
             evidence=Evidence(
                 retrieval=finalist.evidence,
                 judge=weighed.judge_evidence,

@@ -41,17 +41,32 @@ class _Quantity:
     value: float
     unit: str
     context: frozenset[str]
+    start: int
+    end: int
 
 
 def numbers_differ(post: str, claim: str) -> bool:
     """The claim has a quantity that the post lacks, and the post has another in its place. Dates do not count."""
+    return bool(_clashes(post, claim))
+
+
+def with_numbers_of(post: str, claim: str) -> str:
+    """The claim, with each quantity that differs put as the post has it."""
+    for theirs, own in reversed(_clashes(post, claim).items()):
+        claim = claim[: theirs.start] + post[own.start : own.end] + claim[theirs.end :]
+    return claim
+
+
+def _clashes(post: str, claim: str) -> dict[_Quantity, _Quantity]:
+    """From the claim's quantities, in order, to the post's."""
     in_post, in_claim = _quantities(post), _quantities(claim)
-    stray, lacking = _unmatched(in_post, in_claim), _unmatched(in_claim, in_post)
-    return any(
-        one.unit == other.unit and (one.unit or one.context & other.context or len(in_post) == len(in_claim) == 1)
-        for one in stray
-        for other in lacking
-    )
+    stray, is_only_one = _unmatched(in_post, in_claim), len(in_post) == len(in_claim) == 1
+    return {
+        theirs: own
+        for theirs in _unmatched(in_claim, in_post)
+        for own in reversed(stray)
+        if own.unit == theirs.unit and (own.unit or own.context & theirs.context or is_only_one)
+    }
 
 
 def _unmatched(these: list[_Quantity], those: list[_Quantity]) -> list[_Quantity]:
@@ -63,7 +78,8 @@ def _agree(one: float, other: float) -> bool:
 
 
 def _quantities(text: str) -> list[_Quantity]:
-    text = _NO_QUANTITY.sub(" ", text.lower())
+    # Every character keeps its place; "İ" is the one that grows in lower case.
+    text = _NO_QUANTITY.sub(lambda found: " " * len(found[0]), text.replace("İ", "I").lower())
     quantities = []
     for found in _QUANTITY.finditer(text):
         if found["count"] in ("a", "one") and not found["scale"]:
@@ -72,5 +88,6 @@ def _quantities(text: str) -> list[_Quantity]:
         count += _WORDS.get(found["units"], 1) if found["units"] else 0
         before, after = stems(text[max(found.start() - 40, 0) : found.start()]), stems(text[found.end() :][:60])
         unit = "%" if found["share"] else "money" if found["sign"] or after[:1] in (["dollar"], ["euro"]) else ""
-        quantities.append(_Quantity(count * _SCALES.get(found["scale"], 1), unit, frozenset(before[-1:] + after[:2])))
+        value = count * _SCALES.get(found["scale"], 1)
+        quantities.append(_Quantity(value, unit, frozenset(before[-1:] + after[:2]), *found.span()))
     return quantities

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from indexer.embedding import load_embedder
+from indexer.embedding import Embedder, load_embedder
 from indexer.factcheck import FactCheck
 from indexer.headlines import checked_claim
 from matchers import fitted
@@ -40,7 +40,8 @@ class PairMatcher:
     def __init__(self, settings: MatcherSettings, judge: Judge | None = None) -> None:
         self._judge = judge or load_judge(settings, settings.runtime)
         if not self._judge.remote:
-            self._space = Space.of(load_embedder(settings.embedding_model, settings.runtime))
+            self._space = Space.of(settings.embedding_model, settings.runtime)
+            self._embedder = load_embedder(settings.embedding_model, settings.runtime)
             is_default = self._space.is_fitted
             self._opinion = SecondOpinion(load_embedder(fitted.SECOND_MODEL, settings.runtime)) if is_default else None
 
@@ -57,7 +58,7 @@ class PairMatcher:
             log_odds = [ruling.log_odds if isinstance(ruling, Ruling) else 0.0 for ruling in rulings]
         else:
             rulings = self._judge.judge(list(map(claim_pair, gists)))
-            features = similarities(gists, self._space, self._opinion)
+            features = similarities(gists, self._space, self._embedder, self._opinion)
             log_odds = [
                 _even_odds(similarity, ruling) + ARTICLE_ALLOWANCE * (len(pair.factcheck) > ARTICLE_CHARACTERS)
                 for pair, similarity, ruling in zip(pairs, features, rulings, strict=True)
@@ -72,9 +73,11 @@ def gist(pair: Pair) -> Pair:
     return Pair(excerpt(pair.post, pair.factcheck, 2 * GIST_BYTES), excerpt(pair.factcheck, pair.post, GIST_BYTES))
 
 
-def similarities(pairs: Sequence[Pair], space: Space, opinion: SecondOpinion | None) -> list[dict[str, float]]:
+def similarities(
+    pairs: Sequence[Pair], space: Space, embedder: Embedder, opinion: SecondOpinion | None
+) -> list[dict[str, float]]:
     factchecks = [_as_factcheck(pair.factcheck) for pair in pairs]
-    keys = space.factchecks(space.embedder.embed_factchecks(factchecks))
+    keys = space.factchecks(embedder.embed_factchecks(factchecks))
     cosines = np.sum(space.posts([pair.post for pair in pairs]) * keys, axis=1).tolist()
     if opinion is None:
         return [{"cosine": cosine} for cosine in cosines]
@@ -86,9 +89,9 @@ def _even_odds(features: dict[str, float], ruling: Ruling | Refusal) -> float:
     weights = fitted.weights()
     if isinstance(ruling, Refusal):
         return 0.0
-    if ruling.probes and "second_cosine" in features:
-        return float(weights.even_odds(features | {"judge": ruling.probes.match}))
-    return float(weights.even_odds_by_answer(features | {"judge": ruling.log_odds}))
+    is_default = ruling.disputes is not None and "second_cosine" in features
+    model = weights.even_odds if is_default else weights.even_odds_by_plain_judge
+    return float(model(features | {"judge": ruling.log_odds}))
 
 
 def _verdict(pair: Pair, short: Pair, ruling: Ruling | Refusal, log_odds: float, *, is_cut: bool) -> Verdict | Refusal:
@@ -96,8 +99,7 @@ def _verdict(pair: Pair, short: Pair, ruling: Ruling | Refusal, log_odds: float,
         return ruling
     if addresses_the_judge(pair.post):
         log_odds = min(log_odds, -0.01)
-    probe = ruling.probes.disputes if ruling.probes else None
-    stance = text_stance(short.post, _as_factcheck(short.factcheck), probe)
+    stance = text_stance(short.post, _as_factcheck(short.factcheck), ruling.disputes)
     stance = stance if log_odds > 0 or stance == "disputes" else "unclear"
     return Verdict(log_odds > 0, round(sigmoid(log_odds), 4), stance, is_cut or ruling.text_cut, ruling.explanation)
 

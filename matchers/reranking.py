@@ -1,15 +1,20 @@
 """A closer look at the fact-checks that are nearly level at the top of a ranking."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Protocol
 
 from tokenizers import Tokenizer
 
 from indexer.embedding import MAX_TOKENS, load_embedder
 from indexer.factcheck import FactCheck
-from indexer.networks import Runtime, converted, open_network
+from indexer.networks import Recipe, Runtime, converted, open_network
+from matchers.judges.base import Pair
+from matchers.judges.embedded import EmbeddedJudge
+from matchers.judges.settings import JudgeSettings
 from matchers.scorer import Candidate
 from matchers.second_opinion import SecondOpinion
+from matchers.statements import statement
 
 CROSS_ENCODER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 LARGER_MODEL = "sentence-transformers/all-mpnet-base-v2"
@@ -27,11 +32,11 @@ class Opinion(Protocol):
 
 class CrossEncoder:
     def __init__(self, runtime: Runtime) -> None:
-        builder = "indexer.cross_model"
-        self._tokenizer = Tokenizer.from_file(str(converted(builder, CROSS_ENCODER, runtime) / "tokenizer.json"))
+        recipe = Recipe("indexer.cross_model", CROSS_ENCODER)
+        self._tokenizer = Tokenizer.from_file(str(converted(recipe, runtime) / "tokenizer.json"))
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(2 * MAX_TOKENS)
-        self._network = open_network(builder, CROSS_ENCODER, runtime)
+        self._network = open_network(recipe, runtime)
 
     def __call__(self, pairs: Pairs) -> list[float]:
         encodings = self._tokenizer.encode_batch_fast([(text, factcheck.text) for text, factcheck in pairs])
@@ -40,7 +45,13 @@ class CrossEncoder:
 
 def load_opinions(runtime: Runtime) -> dict[str, Opinion]:
     larger = SecondOpinion(load_embedder(LARGER_MODEL, runtime))
-    return {"cross_encoder": CrossEncoder(runtime), "larger_cosine": larger.cosines}
+    judge = partial(_judged, EmbeddedJudge(JudgeSettings(), runtime))
+    return {"cross_encoder": CrossEncoder(runtime), "larger_cosine": larger.cosines, "judge": judge}
+
+
+def _judged(judge: EmbeddedJudge, pairs: Pairs) -> list[float]:
+    rulings = judge.judge([Pair(text, statement(factcheck, remote=False)) for text, factcheck in pairs])
+    return [ruling.log_odds for ruling in rulings]
 
 
 def contenders(ranking: Sequence[Candidate]) -> list[Candidate]:

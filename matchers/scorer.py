@@ -1,7 +1,6 @@
 """How likely a retrieved pair is to match, before the judge is asked."""
 
 import math
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -20,10 +19,10 @@ SAME_CLAIM = 0.8
 """Fact-checks with a higher cosine check the same claim, and are no rivals."""
 MOST_DOUBT = 2.5
 """Log-odds that rivals can take from a pair: a post may well make two checked claims."""
+_BEYOND_EVEN_ODDS = 0.2
+"""How much further likeness counts: a near miss can share every word, so from there on it is for the judge."""
 _LIFT_TOWARDS, _LIFTED_SHARE = -1.0, 0.85
 _LEVEL, _LEAST_LIFTED_COSINE = 0.06, 0.33
-_CAPITALISED = re.compile(r"\b[A-Z]\w+")
-_LOWER_CASE = re.compile(r"\b[a-z]\w+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +40,7 @@ def candidates(
     near = catalogue.nearest(passages, queries, top + RIVALS, horizons)
     result = []
     for passage, rows, cosines, fused in zip(passages, near.rows, near.cosine, near.fused, strict=True):
-        found, post_names = [], _names(passage.text)
+        found = []
         for place in np.flatnonzero(fused[:top] > ABSENT):
             row = int(rows[place])
             is_rival = (catalogue.vectors[rows] @ catalogue.vectors[row] < SAME_CLAIM) & (rows != row)
@@ -51,31 +50,12 @@ def candidates(
                 "words": float(fused[place] - cosines[place]),
                 "best_rival": float(rivals[0]),
                 "rivals": float(rivals.mean()),
-                **_word_features(passage, post_names, catalogue.factchecks[row], catalogue.lexicon),
+                "behind": float(max(rivals[0] - fused[place], 0)),
+                "shared_words": math.sqrt(len(passage.stems.intersection(stems(catalogue.factchecks[row].text)))),
             }
             found.append(Candidate(row, float(fused[place]), features))
         result.append(found)
     return result
-
-
-def _word_features(passage: Passage, post_names: set[str], factcheck: FactCheck, lexicon: Lexicon) -> dict[str, float]:
-    claim_text = factcheck.claim or factcheck.title or ""
-    claim = lexicon.weigh(stems(claim_text))
-    shared = lexicon.weigh(sorted(passage.stems.intersection(stems(factcheck.text))))
-    names = _names(claim_text) | post_names
-    return {
-        "shared_words": math.sqrt(len(shared)),
-        "claim_covered": sum(rarity for each, rarity in claim.items() if each in shared) / (sum(claim.values()) or 1),
-        # Shared names alone are the mark of a near miss: the same person, and another claim.
-        "shared_besides_names": math.sqrt(sum(rarity for each, rarity in shared.items() if each not in names)),
-    }
-
-
-def _names(text: str) -> set[str]:
-    """None in a text that capitalises nearly every word."""
-    lower_case = set(stems(" ".join(_LOWER_CASE.findall(text))))
-    names = set(stems(" ".join(_CAPITALISED.findall(text)))) - lower_case
-    return names if len(names) < 4 * len(lower_case) else set()
 
 
 def retrieval_log_odds(features: dict[str, float], crowding: float, *, across_languages: bool = False) -> float:
@@ -84,7 +64,8 @@ def retrieval_log_odds(features: dict[str, float], crowding: float, *, across_la
     lead = weights.among_rivals(features) - alone
     # In a small index every pair leads its rivals, the near misses too.
     log_odds = float(alone + (lead * crowding if lead > 0 else max(lead, -MOST_DOUBT)))
-    return max(log_odds, weights.by_meaning(features)) if across_languages else log_odds
+    log_odds = max(log_odds, weights.by_meaning(features)) if across_languages else log_odds
+    return log_odds if log_odds < 0 else _BEYOND_EVEN_ODDS * log_odds
 
 
 def stands_out(candidate: Candidate, best: Candidate) -> bool:

@@ -42,25 +42,25 @@ class Screen:
         self._catalogue = catalogue
         self._table = _bundled_table() if table is None else table
 
-    def neighbours(self, passages: Sequence[Passage], horizons: Sequence[int | None]) -> Neighbours:
-        bags = token_bags(self._catalogue.space.embedder, [each.text for each in passages], len(self._table))
-        return self._catalogue.nearest(passages, unit(bags @ self._table), NEIGHBOURS, horizons)
+    def look(self, passages: Sequence[Passage], horizons: Sequence[int | None]) -> tuple[Neighbours, dict[str, Floats]]:
+        catalogue = self._catalogue
+        bags = token_bags(catalogue.space.embedder, [each.text for each in passages], len(self._table))
+        guesses = bags @ self._table
+        near = catalogue.nearest(passages, unit(guesses), NEIGHBOURS, horizons)
+        return near, {
+            "cosine": near.cosine[:, 0],
+            "words": near.fused[:, 0] - near.cosine[:, 0],
+            "rivals": np.maximum(near.fused[:, 1:], 0).mean(1),
+            # A faint guess is a poor one, and understates the true cosine.
+            "strength": np.linalg.norm(guesses, axis=1) / np.sqrt(np.maximum(bags.sum(1), 1)),
+        }
 
     def passes(
         self, passages: Sequence[Passage], horizons: Sequence[int | None], only: Sequence[int] | None = None
     ) -> NDArray[np.bool_]:
         """With `only`, one of those fact-checks must also be among the neighbours."""
-        neighbours = self.neighbours(passages, horizons)
-        log_odds = fitted.weights().screen(screen_features(neighbours))
+        neighbours, features = self.look(passages, horizons)
+        log_odds = fitted.weights().screen(features)
         passed: NDArray[np.bool_] = log_odds > -self._catalogue.lenience
         passed |= neighbours.cosine.max(1) > np.interp(self._catalogue.crowding, (0, 1), ALIKE_IN_MEANING)
         return passed if only is None else passed & np.isin(neighbours.rows, only).any(1)
-
-
-def screen_features(neighbours: Neighbours) -> dict[str, Floats]:
-    return {
-        "cosine": neighbours.cosine[:, 0],
-        "words": neighbours.fused[:, 0] - neighbours.cosine[:, 0],
-        "best_rival": np.maximum(neighbours.fused[:, 1], 0),
-        "rivals": np.maximum(neighbours.fused[:, 1:], 0).mean(1),
-    }

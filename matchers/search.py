@@ -1,4 +1,4 @@
-"""The nearest fact-checks for every post, with no screen and no judge."""
+"""The nearest fact-checks for every post, with no screen and no verdict."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

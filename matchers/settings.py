@@ -11,5 +11,5 @@ class MatcherSettings(IndexSettings, JudgeSettings):
     alert_threshold: float | None = Field(None, gt=0, le=1, description="Lowest score of an alert. Unset: calibrated.")
     review_threshold: float | None = Field(None, gt=0, le=1, description="Lowest score of an event. Unset: calibrated.")
     screen: bool = Field(True, description="Drop hopeless posts before they are embedded.")
-    rerank: bool = Field(True, description="Let `search` reorder close candidates with two more models.")
+    rerank: bool = Field(True, description="Let `search` reorder close candidates with three more models.")
     cache_size: int = Field(100_000, ge=0, description="Distinct texts whose results are remembered for their copies.")

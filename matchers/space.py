@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from indexer.embedding import Embedder
+from indexer.embedding import Embedder, load_embedder
 from indexer.factcheck import FactCheck
-from indexer.networks import Floats
+from indexer.networks import Floats, Runtime
 from matchers import fitted
 from matchers.cleaning import clean
 
@@ -24,6 +24,7 @@ def unit(vectors: Floats) -> Floats:
 @dataclass(frozen=True, slots=True)
 class Space:
     embedder: Embedder
+    """For posts."""
     post_centre: Floats
     factcheck_centre: Floats
     forms: Floats
@@ -32,15 +33,15 @@ class Space:
     """Brings another model's cosines to the size that the weights were fitted to."""
 
     @classmethod
-    def of(cls, embedder: Embedder) -> "Space":
-        if embedder.name == fitted.EMBEDDING_MODEL:
-            return cls(embedder, **fitted.arrays("centres"))
-        space, cosine = cls.by_anchors(embedder)
-        return replace(space, scale=fitted.weights().true_pair_cosine / cosine)
+    def of(cls, model: str, runtime: Runtime) -> "Space":
+        if model == fitted.EMBEDDING_MODEL:
+            return cls(load_embedder(model, runtime, fitted.POST_ADAPTER), **fitted.arrays("centres"))
+        space = cls.by_anchors(load_embedder(model, runtime))
+        return replace(space, scale=fitted.weights().true_pair_cosine / space.anchor_cosine(space.embedder))
 
     @classmethod
-    def by_anchors(cls, embedder: Embedder, count: int = ANCHORS) -> tuple["Space", float]:
-        """Centred on the written examples, and the mean cosine of their true pairs."""
+    def by_anchors(cls, embedder: Embedder, count: int = ANCHORS) -> "Space":
+        """Centred on the written examples."""
         cases = fitted.written_cases()[:count]
         posts = embedder.embed_posts([clean(text) for case in cases for text in (case.repeats[1], case.near_misses[2])])
         factchecks = embedder.embed_factchecks([case.factcheck for case in cases])
@@ -49,11 +50,14 @@ class Space:
             for name in ("claim", "title")
         )
         differences = [vectors.mean(0) - factchecks.mean(0) for vectors in (*parts, posts)]
-        space = cls(
-            embedder, posts.mean(0), factchecks.mean(0), np.linalg.qr(np.array(differences).T)[0].astype(np.float32)
-        )
-        cosines = space._plain(posts[::2] - space.post_centre) * space.factchecks(factchecks)
-        return space, float(cosines.sum(1).mean())
+        forms = np.linalg.qr(np.array(differences).T)[0].astype(np.float32)
+        return cls(embedder, posts.mean(0), factchecks.mean(0), forms)
+
+    def anchor_cosine(self, for_factchecks: Embedder) -> float:
+        """The mean over the written examples' true pairs."""
+        cases = fitted.written_cases()[:ANCHORS]
+        keys = self.factchecks(for_factchecks.embed_factchecks([case.factcheck for case in cases]))
+        return float((self.posts([clean(case.repeats[1]) for case in cases]) * keys).sum(1).mean())
 
     @property
     def is_fitted(self) -> bool:

@@ -15,9 +15,9 @@ UNSURE = 1.2
 _COMMENT_CUES = ("verdict", "scorn", "denial", "opens_with_no")
 
 
-def stance(post: Post, part: Part, factcheck: FactCheck, probe: float | None) -> Stance:
+def stance(post: Post, part: Part, factcheck: FactCheck, judged: float | None) -> Stance:
     """`part` is what matched. When that is a quoted text, the stance is what the quoter makes of it."""
-    matched = text_stance(part.text, factcheck, probe)
+    matched = text_stance(part.text, factcheck, judged)
     if factcheck.url and page_of(factcheck.url) in map(page_of, links_of(post)):
         return matched if factcheck.verdict == "true" else "disputes"
     if part.source == "text":
@@ -29,16 +29,12 @@ def stance(post: Post, part: Part, factcheck: FactCheck, probe: float | None) ->
     return "unclear" if asks_whether_true(comment) else matched
 
 
-def text_stance(text: str, factcheck: FactCheck, probe: float | None) -> Stance:
-    """`probe` is the embedded judge's reading of the pair, where there is one."""
+def text_stance(text: str, factcheck: FactCheck, judged: float | None) -> Stance:
+    """`judged` is the tuned judge's log-odds of a dispute, where there are any."""
     if asks_whether_true(text):
         return "unclear"
     signs = cues(text, checked_claim(factcheck), factcheck.title or "")
-    weights = fitted.weights()
-    log_odds = weights.stance_by_words(signs) if probe is None else weights.stance_with_probe(with_probe(signs, probe))
+    log_odds = fitted.weights().stance_by_words(signs)
+    if judged is not None:
+        log_odds = fitted.weights().stance_with_judge(signs | {"words": log_odds, "judge": judged})
     return "disputes" if log_odds > 0 else "unclear" if log_odds > -UNSURE else "repeats"
-
-
-def with_probe(signs: dict[str, float], probe: float) -> dict[str, float]:
-    """The probe can confirm a sign in the words, but by itself it is wrong too often."""
-    return signs | {"probe": probe if any(signs.values()) else min(probe, 0.0)}

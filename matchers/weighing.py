@@ -50,10 +50,7 @@ class Scales:
         self._review = min(settings.review_threshold or self._calibration.review_threshold, self._alert)
 
     def weigh(self, text: str, retrieval_log_odds: float, ruling: Ruling) -> Weighed:
-        log_odds = ruling.probes.match if ruling.probes else ruling.log_odds
-        said = f"{ruling.answer} ({ruling.log_odds:+.1f})"
-        if ruling.probes:
-            said = f"probe {log_odds:+.1f}, answer {said}"
+        log_odds, said = ruling.log_odds, f"{ruling.answer} ({ruling.log_odds:+.1f})"
         is_swayed = addresses_the_judge(text)
         if is_swayed:
             log_odds, said = min(log_odds, 0.0), f"{said}, not trusted, since the post tells it what to answer"
@@ -67,7 +64,7 @@ class Scales:
 
 def _bundled(judge: Judge) -> Calibration:
     weights = fitted.weights()
-    model = weights.with_probe if judge.name == fitted.JUDGE_NAME else weights.with_answer
+    model = weights.with_tuned_judge if judge.name == fitted.JUDGE_NAME else weights.with_plain_judge
     own = {"retrieval_weight": model.weights["retrieval"], "judge_weight": model.weights["judge"], "bias": model.bias}
     return Calibration(
         **(_REMOTE if judge.remote else own),

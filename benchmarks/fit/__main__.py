@@ -1,4 +1,4 @@
-"""python -m benchmarks.fit DATA: rewrites `matchers/fitted`, and prints what each stage adds."""
+"""python -m benchmarks.fit DATA: rewrites the weights in `matchers/fitted`, and prints what each stage adds."""
 
 import argparse
 from pathlib import Path
@@ -11,7 +11,6 @@ from benchmarks.fit.candidate_table import Table
 from benchmarks.fit.models import Models
 from matchers import fitted
 from matchers.screen import token_table
-from matchers.space import Space
 
 
 def main() -> None:
@@ -21,25 +20,21 @@ def main() -> None:
     arguments = parser.parse_args()
     labelled, models, weights = data.load(arguments.data), Models(arguments.cache), fitted.weights()
 
-    space, _ = Space.by_anchors(models.embedder, len(fitted.written_cases()))
-    centres = {name: getattr(space, name) for name in ("post_centre", "factcheck_centre", "forms")}
-    np.savez(fitted.FOLDER / "centres.npz", **centres)
-    weights.true_pair_cosine = round(Space.by_anchors(models.embedder)[1], 4)
+    weights.true_pair_cosine = round(models.space.anchor_cosine(models.embedder), 4)
     catalogue = models.catalogue(labelled.factchecks)
     table = Table(labelled, models, catalogue)
 
     print("| recall at precision | train, 0.9 | train, 0.5 | dev, 0.9 | dev, 0.5 |\n|---|---|---|---|---|")
-    retrieval = scoring.fit_second_opinion(table, models, scoring.fit_retrieval(table))
-    match_probe, final = scoring.fit_judge(table, models, retrieval)
+    retrieval = scoring.fit_retrieval(table)
+    final = scoring.fit_judge(table, models, retrieval)
     token_vectors = screening.distil(labelled, catalogue)
     screened = screening.fit_screen(labelled, catalogue, token_table(**token_vectors), table, final)
     scoring.choose_thresholds(table, screened)
-    disputes_probe = stances.fit_stance(labelled, models)
-    pairs.fit_pairs(labelled, models, match_probe)
+    stances.fit_stance(labelled, models)
+    pairs.fit_pairs(labelled, models)
     ranking.fit_reranking(labelled, models, catalogue)
 
     np.savez_compressed(fitted.FOLDER / "token_vectors.npz", **token_vectors)
-    np.savez(fitted.FOLDER / "probes.npz", match=match_probe, disputes=disputes_probe)
     (fitted.FOLDER / "weights.json").write_text(weights.model_dump_json(indent=2) + "\n")
 
 

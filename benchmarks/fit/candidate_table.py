@@ -18,7 +18,7 @@ TOP_K = 5
 _HOPELESS_SHARE = 0.75
 _NEAR_DUPLICATE = 0.7
 # A stream's own pairs; the same true posts with their fact-checks taken out of the index; the written examples.
-_FIT_WEIGHTS = {"stream": 1.0, "orphan": 0.3, "written": 0.4}
+_FIT_WEIGHTS = {"stream": 1.0, "orphan": 0.3, "written": 0.2}
 _LABELLED_POST_WEIGHT = 0.7
 
 
@@ -32,12 +32,15 @@ class Row:
 
 class Table:
     def __init__(self, data: Data, models: Models, catalogue: Catalogue) -> None:
-        labelled = [post for post in data.stream if post.gold]
+        stream = [post for post in data.stream if post.split != "tune"]
+        labelled = [post for post in stream if post.gold]
         written, written_posts = _written()
+        written_rows = _rows("written", models.catalogue([*data.factchecks, *written]), written_posts)
         self.rows = [
-            *_rows("stream", catalogue, _not_hopeless(catalogue, data.stream)),
+            *_rows("stream", catalogue, _not_hopeless(catalogue, stream)),
             *_rows("orphan", models.catalogue(_without_gold(catalogue, labelled)), labelled),
-            *_rows("written", models.catalogue([*data.factchecks, *written]), written_posts),
+            # Some retell a real fact-check, so only the pair that each was written for has a label.
+            *(row for row in written_rows if row.post.id.partition("/")[0] == row.factcheck.id),
         ]
         rows = self.rows
         self.features = columns([row.features for row in rows])
@@ -46,14 +49,17 @@ class Table:
             ["1" if r.factcheck.id in r.post.gold else r.post.judged.get(r.factcheck.id, "0") for r in rows]
         )
         self.truth, self.is_gold_post = labels == "1", np.array([bool(row.post.gold) for row in rows])
-        self.groups = [min(row.post.gold, default=row.post.id.partition("/")[0]) for row in rows]
         self._post_ids = np.array([row.post.id for row in rows])
         self._gold_posts = {split: sum(post.split == split for post in labelled) for split in ("train", "dev")}
 
         is_usable, is_train = labels != "?", self.split == "train"
         by_source = np.array([_FIT_WEIGHTS[source] for source in self.source])
         self.fit_weights = by_source * np.where(self.is_gold_post, _LABELLED_POST_WEIGHT, 1) * is_usable * is_train
-        thinning = self._gold_posts["dev"] / self._gold_posts["train"]
+        odds = {
+            split: gold / sum(p.split == split and not p.gold for p in stream)
+            for split, gold in self._gold_posts.items()
+        }
+        thinning = odds["dev"] / odds["train"]
         self.stream_weights = (
             np.where(self.is_gold_post & is_train, thinning, 1) * is_usable * (self.source == "stream")
         )

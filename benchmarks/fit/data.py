@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
+from zlib import crc32
 
 import orjson
 
@@ -18,6 +19,7 @@ class Example:
     text: str
     """Cleaned."""
     split: str
+    """The data's `train` is parted in two: "tune" for the adapters, and "train" for the weights on top of them."""
     gold: frozenset[str] = frozenset()
     judged: dict[str, str] = field(default_factory=dict)
 
@@ -50,12 +52,18 @@ def load(folder: Path) -> Data:
         left_out = {row["id"] for row in posts + tweets if row["id"] in gold and _opening(row["text"]) in reserved}
         for rows, examples in ((posts, stream), (tweets, contest)):
             examples += [
-                Example(row["id"], text, split, frozenset(gold.get(row["id"], ())), judged.get(row["id"], {}))
+                _example(row["id"], text, split, frozenset(gold.get(row["id"], ())), judged.get(row["id"], {}))
                 for row in rows
                 if row["id"] not in left_out and (text := clean(row["text"]))
             ]
     factchecks = sorted(read_factchecks([firehose / "factchecks.jsonl"], print), key=lambda each: each.id)
     return Data(folder, factchecks, stream, contest)
+
+
+def _example(id_: str, text: str, split: str, gold: frozenset[str], judged: dict[str, str]) -> Example:
+    """Three in five go to "tune", and the posts of one fact-check stay together."""
+    is_tuned_on = split == "train" and crc32(min(gold, default=id_).encode()) % 5 >= 2
+    return Example(id_, text, "tune" if is_tuned_on else split, gold, judged)
 
 
 def _rows(path: Path) -> list[list[str]]:

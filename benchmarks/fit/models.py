@@ -2,12 +2,14 @@
 
 import pickle
 from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
+from zlib import crc32
 
 import numpy as np
 
-from indexer.embedding import load_embedder
+from indexer.embedding import Embedder, load_embedder
 from indexer.factcheck import FactCheck
 from indexer.headlines import affirmed_text
 from indexer.networks import Floats
@@ -15,7 +17,7 @@ from indexer.snapshot import Snapshot
 from matchers import fitted
 from matchers.catalogue import Catalogue
 from matchers.judges.base import Pair
-from matchers.judges.embedded import EmbeddedJudge
+from matchers.judges.embedded import DEFAULT_MODEL, EmbeddedJudge
 from matchers.judges.settings import JudgeSettings
 from matchers.second_opinion import SecondOpinion
 from matchers.space import Space
@@ -23,6 +25,7 @@ from matchers.space import Space
 
 class Memo:
     def __init__(self, path: Path) -> None:
+        path.parent.mkdir(parents=True, exist_ok=True)
         self._path = path
         self._known = pickle.loads(path.read_bytes()) if path.exists() else {}
 
@@ -33,11 +36,16 @@ class Memo:
         return np.array([self._known[key(item)] for item in items], np.float32)
 
 
+def _label(model: str, adapter: Path | None) -> str:
+    return Path(model).name + (f"-{crc32(adapter.read_bytes()):x}" if adapter else "")
+
+
 class KeptEmbedder:
-    def __init__(self, name: str, folder: Path) -> None:
-        self._embedder = load_embedder(name)
+    def __init__(self, name: str, folder: Path, adapter: Path | None = None) -> None:
+        self._embedder = load_embedder(name, "auto", adapter)
         self.name, self.dimensions, self.tokenize = name, self._embedder.dimensions, self._embedder.tokenize
-        self._posts, self._factchecks = (Memo(folder / f"{Path(name).name}-{k}.pkl") for k in ("posts", "factchecks"))
+        paths = (folder / f"{_label(name, adapter)}-{kind}.pkl" for kind in ("posts", "factchecks"))
+        self._posts, self._factchecks = map(Memo, paths)
 
     def embed_posts(self, texts: Sequence[str]) -> Floats:
         return self._posts.get(texts, self._embedder.embed_posts)
@@ -46,21 +54,35 @@ class KeptEmbedder:
         return self._factchecks.get(factchecks, self._embedder.embed_factchecks, affirmed_text)
 
 
-class Models:
-    def __init__(self, folder: Path) -> None:
-        folder.mkdir(parents=True, exist_ok=True)
-        self.folder = folder
-        self.embedder = KeptEmbedder(fitted.EMBEDDING_MODEL, folder)
-        self.second_opinion = SecondOpinion(KeptEmbedder(fitted.SECOND_MODEL, folder))
-        self._judge = EmbeddedJudge(JudgeSettings())
-        self._states = Memo(folder / "judge.pkl")
+class KeptJudge:
+    def __init__(self, folder: Path, *, tuned: bool) -> None:
+        self._settings = JudgeSettings(judge_model=None if tuned else DEFAULT_MODEL)
+        self._answers = Memo(folder / f"{_label(DEFAULT_MODEL, fitted.JUDGE_ADAPTER if tuned else None)}.pkl")
+
+    def __call__(self, pairs: Sequence[tuple[str, str]]) -> Floats:
+        """A row of the log-odds of a match, and one of those of a dispute."""
+        return self._answers.get(pairs, self._ask).T
+
+    def _ask(self, pairs: Sequence[tuple[str, str]]) -> list[tuple[float, float]]:
+        return [(each.log_odds, each.disputes or 0.0) for each in self._judge.judge([Pair(*pair) for pair in pairs])]
 
     @cached_property
-    def space(self) -> Space:
-        return Space.of(self.embedder)
+    def _judge(self) -> EmbeddedJudge:
+        return EmbeddedJudge(self._settings)
+
+
+class Models:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.embedder = KeptEmbedder(fitted.EMBEDDING_MODEL, folder)
+        for_posts = KeptEmbedder(fitted.EMBEDDING_MODEL, folder, fitted.POST_ADAPTER)
+        self.space = replace(Space.of(fitted.EMBEDDING_MODEL, "auto"), embedder=for_posts)
+        self.second_opinion = SecondOpinion(KeptEmbedder(fitted.SECOND_MODEL, folder))
+        self.judge, self.plain_judge = KeptJudge(folder, tuned=True), KeptJudge(folder, tuned=False)
 
     def catalogue(self, factchecks: Sequence[FactCheck]) -> Catalogue:
-        return Catalogue(Snapshot("fit", factchecks, self.embedder.embed_factchecks(factchecks)), self.space)
+        return catalogue_of(factchecks, self.embedder, self.space)
 
-    def judge_states(self, pairs: Sequence[tuple[str, str]]) -> Floats:
-        return self._states.get(pairs, lambda missing: self._judge.states([Pair(*pair) for pair in missing]))
+
+def catalogue_of(factchecks: Sequence[FactCheck], embedder: Embedder, space: Space) -> Catalogue:
+    return Catalogue(Snapshot("fit", factchecks, embedder.embed_factchecks(factchecks)), space)

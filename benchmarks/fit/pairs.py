@@ -6,7 +6,7 @@ import numpy as np
 
 from benchmarks.fit.data import Data
 from benchmarks.fit.models import Models
-from benchmarks.fit.regression import Array, columns, fit_linear
+from benchmarks.fit.regression import columns, fit_linear
 from matchers import fitted
 from matchers.cleaning import clean
 from matchers.judges.base import Pair
@@ -17,7 +17,7 @@ _WRITTEN = 50
 _NEAR_MISS_WEIGHT = 0.1
 
 
-def fit_pairs(data: Data, models: Models, probe: Array) -> None:
+def fit_pairs(data: Data, models: Models) -> None:
     by_id, chance = {factcheck.id: factcheck for factcheck in data.factchecks}, random.Random(0)
     cases = []
     for kind in (data.contest, data.stream):
@@ -31,9 +31,8 @@ def fit_pairs(data: Data, models: Models, probe: Array) -> None:
 
     gists = [gist(pair) for pair, _, _ in cases]
     truth, row_weights = np.array([case[1] for case in cases]), np.array([case[2] for case in cases])
-    features = columns(similarities(gists, models.space, models.second_opinion))
-    states = models.judge_states([(pair.post, pair.factcheck) for pair in map(claim_pair, gists)])
-    weights = fitted.weights()
-    weights.even_odds = fit_linear(features | {"judge": states @ probe[:-1] + probe[-1]}, truth, row_weights, 1.0)
-    by_answer = {"cosine": features["cosine"], "judge": states[:, 0]}
-    weights.even_odds_by_answer = fit_linear(by_answer, truth, row_weights, 1.0)
+    features = columns(similarities(gists, models.space, models.embedder, models.second_opinion))
+    pairs, weights = [(pair.post, pair.factcheck) for pair in map(claim_pair, gists)], fitted.weights()
+    weights.even_odds = fit_linear(features | {"judge": models.judge(pairs)[0]}, truth, row_weights, 1.0)
+    plain = {"cosine": features["cosine"], "judge": models.plain_judge(pairs)[0]}
+    weights.even_odds_by_plain_judge = fit_linear(plain, truth, row_weights, 1.0)

@@ -12,6 +12,7 @@ from matchers.catalogue import Catalogue
 from matchers.passages import Passage
 from matchers.reranking import CONTENDERS, contenders, load_opinions, with_opinions
 from matchers.scorer import candidates
+from matchers.statements import statement
 
 _OWN_FEATURES = ("cosine", "words")
 
@@ -24,6 +25,7 @@ def fit_reranking(data: Data, models: Models, catalogue: Catalogue) -> None:
         )
         for name, opinion in load_opinions("auto").items()
     }
+    opinions["judge"] = lambda pairs: models.judge([(text, statement(each, remote=False)) for text, each in pairs])[0]
     posts = [post for post in data.contest if post.split == "train"]
     found = candidates(catalogue, [Passage.of(post.text) for post in posts], CONTENDERS, [None] * len(posts))
     rows = [(post, each) for post, ranking in zip(posts, found, strict=True) for each in contenders(ranking)]

@@ -1,12 +1,12 @@
-"""The weights that turn a pair's features, a second opinion and the judge into a score."""
+"""The weights that turn a pair's features and the judge into a score."""
 
 import numpy as np
 
 from benchmarks.fit.candidate_table import Table
-from benchmarks.fit.models import Models
-from benchmarks.fit.regression import Array, fit_linear, fit_probe
+from benchmarks.fit.models import KeptJudge, Models
+from benchmarks.fit.regression import Array, fit_linear
 from matchers import fitted
-from matchers.cascade import WORTH_A_SECOND_OPINION, WORTH_JUDGING
+from matchers.cascade import WORTH_JUDGING
 from matchers.scorer import retrieval_log_odds
 from matchers.statements import statement
 from matchers.weighing import sigmoid
@@ -14,9 +14,8 @@ from matchers.weighing import sigmoid
 # A little above the aims of 0.9 and 0.5: a threshold that just meets its aim here would miss it half the time.
 ALERT_PRECISION = 0.915
 REVIEW_PRECISION = 0.54
-_MARGIN = 0.4
-"""The probe also learns from pairs a little too weak to be judged."""
-_RIVAL_FEATURES = ("best_rival", "rivals")
+_WRITTEN_WEIGHT = 0.33
+_RIVAL_FEATURES = ("best_rival", "rivals", "behind")
 
 
 def fit_retrieval(table: Table) -> Array:
@@ -35,29 +34,21 @@ def fit_retrieval(table: Table) -> Array:
     return log_odds
 
 
-def fit_second_opinion(table: Table, models: Models, retrieval: Array) -> Array:
-    chosen = np.flatnonzero(retrieval > WORTH_A_SECOND_OPINION)
-    cosines = models.second_opinion.cosines([(table.rows[at].post.text, table.rows[at].factcheck) for at in chosen])
-    features = {"retrieval": retrieval[chosen], "second_cosine": np.array(cosines)}
-    model = fitted.weights().second_opinion = fit_linear(features, table.truth[chosen], table.fit_weights[chosen])
-    return _spread(table, "+ second embedding", chosen, model(features))
+def fit_judge(table: Table, models: Models, retrieval: Array) -> Array:
+    """The final log-odds. A stream's own mix makes the score a probability; near misses give the judge its say."""
+    chosen = np.flatnonzero((retrieval > WORTH_JUDGING) & (table.source != "orphan"))
+    pairs = [(table.rows[at].post.text, statement(table.rows[at].factcheck, remote=False)) for at in chosen]
+    mix = (table.stream_weights * (table.split == "train") + _WRITTEN_WEIGHT * (table.source == "written"))[chosen]
 
+    def fit(name: str, judge: KeptJudge) -> tuple[fitted.Linear, Array]:
+        features = {"retrieval": retrieval[chosen], "judge": judge(pairs)[0]}
+        model = fit_linear(features, table.truth[chosen], mix, strength=0.1)
+        return model, _spread(table, name, chosen, model(features))
 
-def fit_judge(table: Table, models: Models, retrieval: Array) -> tuple[Array, Array]:
-    """The probe, and the final log-odds."""
-    chosen = np.flatnonzero(retrieval > WORTH_JUDGING - _MARGIN)
-    rows, truth, known = [table.rows[at] for at in chosen], table.truth[chosen], retrieval[chosen]
-    states = models.judge_states([(row.post.text, statement(row.factcheck, remote=False)) for row in rows])
-    probe, readings = fit_probe(states, known, truth, table.fit_weights[chosen], [table.groups[at] for at in chosen])
-
-    # These last weights see a stream's own mix, which makes the score a probability there.
-    as_in_a_stream, weights = table.stream_weights[chosen] * (table.split[chosen] == "train"), fitted.weights()
-    answers, probed = {"retrieval": known, "judge": states[:, 0]}, {"retrieval": known, "judge": readings}
-    weights.with_answer = fit_linear(answers, truth, as_in_a_stream, strength=0.1)
-    _spread(table, "+ the LLM's yes/no log-odds", chosen, weights.with_answer(answers))
-    weights.with_probe = fit_linear(probed, truth, as_in_a_stream, strength=0.1)
-    final = _spread(table, "+ a probe of the LLM's state", chosen, weights.with_probe(probed))
-    return probe, np.where(retrieval > WORTH_JUDGING, final, -np.inf)
+    weights = fitted.weights()
+    weights.with_plain_judge, _ = fit("+ the LLM as published", models.plain_judge)
+    weights.with_tuned_judge, final = fit("+ the LLM tuned, in its place", models.judge)
+    return final
 
 
 def choose_thresholds(table: Table, log_odds: Array) -> None:

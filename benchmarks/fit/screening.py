@@ -9,15 +9,16 @@ from tokenizers import Tokenizer
 from benchmarks.fit.candidate_table import Table
 from benchmarks.fit.data import Data
 from benchmarks.fit.regression import Array, fit_linear
+from benchmarks.tune.material import stories
 from indexer.networks import Floats
 from matchers import fitted
 from matchers.catalogue import Catalogue
 from matchers.passages import Passage
-from matchers.screen import Screen, screen_features, token_bags
+from matchers.screen import Screen, token_bags
 from matchers.space import unit
 from matchers.words import english_frequencies
 
-PASSING_SHARE = 0.075
+PASSING_SHARE = 0.09
 """Of the background posts."""
 _STEPS = 5
 """Either side of zero. So coarse a table screens as well as an exact one, in a tenth of the bytes."""
@@ -29,7 +30,8 @@ _LABELLED_POST_WEIGHT = 0.5
 
 def distil(data: Data, catalogue: Catalogue) -> dict[str, Array]:
     """Least squares from bags of tokens to embeddings. A token that few texts have stays near its input vector."""
-    posts = [post.text for post in data.stream if post.split == "train" and not post.gold]
+    posts = [post.text for post in data.stream if post.split != "dev" and not post.gold]
+    posts += [text for story in stories() for text in story.repeats + story.disputes + story.near_misses]
     targets = np.vstack([catalogue.space.posts(posts), catalogue.vectors])
     inputs = _input_vectors()
     bags = token_bags(catalogue.space.embedder, posts + [each.text for each in data.factchecks], len(inputs))
@@ -44,9 +46,8 @@ def distil(data: Data, catalogue: Catalogue) -> dict[str, Array]:
 
 def fit_screen(data: Data, catalogue: Catalogue, vectors: Floats, table: Table, final: Array) -> Array:
     """The final log-odds of the pairs whose post passes."""
-    posts = data.stream
-    neighbours = Screen(catalogue, vectors).neighbours([Passage.of(post.text) for post in posts], [None] * len(posts))
-    features = screen_features(neighbours)
+    posts = [post for post in data.stream if post.split != "tune"]
+    _, features = Screen(catalogue, vectors).look([Passage.of(post.text) for post in posts], [None] * len(posts))
     rows = zip(table.rows, final, strict=True)
     wanted = {row.post.id for row, log_odds in rows if row.source == "stream" and log_odds > _WORTH_KEEPING}
     is_train, is_gold = (

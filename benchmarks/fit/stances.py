@@ -6,23 +6,24 @@ import numpy as np
 
 from benchmarks.fit.data import Data, json_lines
 from benchmarks.fit.models import Models
-from benchmarks.fit.regression import Array, columns, fit_linear, fit_probe
+from benchmarks.fit.regression import Array, columns, fit_linear
 from indexer.factcheck import FactCheck
 from indexer.headlines import checked_claim
 from matchers import fitted
 from matchers.cleaning import clean
-from matchers.stance import with_probe
 from matchers.stance_cues import cues
 from matchers.statements import statement
 
 ORIGINALS_DISPUTING = 0.045
 """The share of `dev`'s tweets that may be marked as disputing; a few of them do."""
-_AUXILIARY = re.compile(r"\b(is|are|was|were|will|has|have|had|can|did|does)\b(?!['’]| not| no\b)|\b([a-z]{3,})ed\b")
+WITH_JUDGE = {"judge": 1.0, "words": 0.4, "verdict": 4.0}
+"""Chosen on `dev`: a fit would trust the words too much, since they pick its cases. The judge misses "debunked"."""
+_AUXILIARY = re.compile(r"\b(is|are|was|were|will|has|have|had|can|did|does)\b(?!['’]| not| no\b)")
 
 Case = tuple[str, FactCheck, bool]
 
 
-def fit_stance(data: Data, models: Models) -> Array:
+def fit_stance(data: Data, models: Models) -> None:
     by_id = {factcheck.id: factcheck for factcheck in data.factchecks}
     training = _training_cases(data, by_id)
     negations = json_lines(data.folder / "pairs" / "negations.jsonl")
@@ -31,24 +32,27 @@ def fit_stance(data: Data, models: Models) -> Array:
         for row in negations
         for kind in ("original", "negated")
     ]
-    cases = training + choosing
-    truth, is_train = np.array([disputes for _, _, disputes in cases]), (np.arange(len(cases)) < len(training)) * 1.0
-    rows = [_cues(text, factcheck) for text, factcheck, _ in cases]
-    signs = columns(rows)
-    states = models.judge_states([(text, statement(factcheck, remote=False)) for text, factcheck, _ in cases])
-
-    by_words = fit_linear(signs, truth, is_train)
-    probe, readings = fit_probe(states, by_words(signs), truth, is_train, [factcheck.id for _, factcheck, _ in cases])
-    signs = columns(list(map(with_probe, rows, readings)))
     weights = fitted.weights()
-    weights.stance_by_words, weights.stance_with_probe = by_words, fit_linear(signs, truth, is_train)
-    originals, negated = (is_train == 0) & ~truth, (is_train == 0) & truth
-    for name, model in (("words", weights.stance_by_words), ("words and probe", weights.stance_with_probe)):
-        limit = np.quantile(model(signs)[originals], 1 - ORIGINALS_DISPUTING, method="higher")
-        model.bias = round(model.bias - float(limit) - 1e-3, 4)
-        marked = model(signs) > 0
-        print(f"stance by {name}: negated {marked[negated].mean():.3f}, originals {marked[originals].mean():.3f}")
-    return probe
+    truth = np.array([disputes for _, _, disputes in training])
+    weights.stance_by_words = fit_linear(_signs(training), truth, np.ones(len(truth)))
+    weights.stance_with_judge = fitted.Linear(weights=WITH_JUDGE)
+
+    signs, negated = _signs(choosing), np.array([disputes for _, _, disputes in choosing])
+    _set_threshold("words", weights.stance_by_words, signs, negated)
+    judged = models.judge([(text, statement(factcheck, remote=False)) for text, factcheck, _ in choosing])[1]
+    both = signs | {"words": weights.stance_by_words(signs), "judge": judged}
+    _set_threshold("words and judge", weights.stance_with_judge, both, negated)
+
+
+def _set_threshold(name: str, model: fitted.Linear, features: dict[str, Array], negated: Array) -> None:
+    limit = np.quantile(model(features)[~negated], 1 - ORIGINALS_DISPUTING, method="higher")
+    model.bias = round(model.bias - float(limit) - 1e-3, 4)
+    marked = model(features) > 0
+    print(f"stance by {name}: negated {marked[negated].mean():.3f}, originals {marked[~negated].mean():.3f}")
+
+
+def _signs(cases: list[Case]) -> dict[str, Array]:
+    return columns([_cues(text, factcheck) for text, factcheck, _ in cases])
 
 
 def _cues(text: str, factcheck: FactCheck) -> dict[str, float]:
@@ -63,20 +67,19 @@ def _training_cases(data: Data, by_id: dict[str, FactCheck]) -> list[Case]:
     for post in data.stream:
         if post.gold and post.split == "train":
             factcheck = by_id[min(post.gold)]
-            signs = _cues(post.text, factcheck)
-            if signs["verdict"] or signs["denial"] or signs["opens_with_no"]:  # these mostly do dispute
-                continue
-            cases.append((post.text, factcheck, False))
-            if not signs["negated_statement"] and (negated := _negate(post.text, factcheck)):
-                cases.append((negated, factcheck, True))
+            if not may_dispute(post.text, factcheck):
+                cases.append((post.text, factcheck, False))
+                cases += [(text, factcheck, True) for text in [negate(post.text, factcheck)] if text]
     return cases
 
 
-def _negate(text: str, factcheck: FactCheck) -> str | None:
+def may_dispute(text: str, factcheck: FactCheck) -> bool:
+    """The true tweets have no stance label; the others are taken to repeat their claim."""
+    signs = _cues(text, factcheck)
+    return any(signs[name] for name in ("verdict", "scorn", "denial", "opens_with_no", "negated_statement"))
+
+
+def negate(text: str, factcheck: FactCheck) -> str | None:
     """Puts a "not" at the first verb where it bears on the claim."""
-    for verb in _AUXILIARY.finditer(text):
-        negation = f"{verb[1]} not" if verb[1] else f"did not {verb[2]}"
-        negated = f"{text[: verb.start()]}{negation}{text[verb.end() :]}"
-        if _cues(negated, factcheck)["negates_main_clause"] >= 0.5:
-            return negated
-    return None
+    negated = (f"{text[: verb.end()]} not{text[verb.end() :]}" for verb in _AUXILIARY.finditer(text))
+    return next((each for each in negated if _cues(each, factcheck)["negates_main_clause"] >= 0.5), None)

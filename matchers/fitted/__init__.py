@@ -1,4 +1,4 @@
-"""The weights that `python -m benchmarks.fit` makes, and the examples written for it."""
+"""The weights that `benchmarks.tune` and `benchmarks.fit` make, and the examples written for them."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -15,7 +15,11 @@ from indexer.factcheck import FactCheck
 FOLDER = Path(__file__).parent
 EMBEDDING_MODEL = "intfloat/e5-small-v2"
 SECOND_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
-JUDGE_NAME = "google/flan-t5-base, PD-6+NLI-5, 0-shot, cut at 700"
+POST_ADAPTER = FOLDER / "post_adapter.npz"
+"""For `EMBEDDING_MODEL`, on posts alone: an index holds the plain model's vectors."""
+JUDGE_ADAPTER = FOLDER / "judge_adapter.npz"
+TUNED_PROMPT = "PD-6+NLI-5, 0-shot, cut at 700"
+JUDGE_NAME = f"google/flan-t5-base tuned for claims, {TUNED_PROMPT}"
 
 
 class Linear(BaseModel):
@@ -36,14 +40,13 @@ class Weights(BaseModel):
     among_rivals: Linear = Linear()
     by_meaning: Linear = Linear()
     """A pair in two languages, where words cannot help."""
-    second_opinion: Linear = Linear()
-    with_probe: Linear = Linear()
-    with_answer: Linear = Linear()
-    """For an embedded model or prompt that no probe was fitted to."""
+    with_tuned_judge: Linear = Linear()
+    with_plain_judge: Linear = Linear()
+    """For another embedded model or prompt."""
     even_odds: Linear = Linear()
-    even_odds_by_answer: Linear = Linear()
+    even_odds_by_plain_judge: Linear = Linear()
     stance_by_words: Linear = Linear()
-    stance_with_probe: Linear = Linear()
+    stance_with_judge: Linear = Linear()
     reranking: Linear = Linear()
     alert_threshold: float = 0.5
     review_threshold: float = 0.1

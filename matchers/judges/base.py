@@ -15,14 +15,6 @@ KNOWN_PAIR = Pair("The town library reopened on Monday.", "The town's library op
 
 
 @dataclass(frozen=True, slots=True)
-class Probes:
-    """Log-odds read from the default embedded model's inner state, which knows more than its one word says."""
-
-    match: float
-    disputes: float
-
-
-@dataclass(frozen=True, slots=True)
 class Ruling:
     match: bool
     log_odds: float
@@ -31,7 +23,8 @@ class Ruling:
     explanation: str | None = None
     text_cut: bool = False
     tokens: int = 0
-    probes: Probes | None = None
+    disputes: float | None = None
+    """Log-odds that the post disputes the claim, which only the tuned embedded judge gives."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,5 +42,5 @@ class Judge(Protocol):
     @property
     def remote(self) -> bool: ...
 
-    def judge(self, pairs: Sequence[Pair]) -> list[Ruling | Refusal]:
+    def judge(self, pairs: Sequence[Pair]) -> Sequence[Ruling | Refusal]:
         """One answer for each pair, in order. Thread-safe. Raises `OutageError` or `SetupError`, never a false no."""

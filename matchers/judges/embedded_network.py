@@ -1,4 +1,4 @@
-"""An instruction-tuned T5 as one module for `indexer.conversion`: a prompt in, its answer and inner state out."""
+"""An instruction-tuned T5 as one module for `indexer.conversion`: a prompt in, the logits of its answers out."""
 
 from typing import Any
 
@@ -24,25 +24,22 @@ class RowScaled(torch.nn.Module):  # type: ignore[misc]
 
 
 class FirstAnswerToken(torch.nn.Module):  # type: ignore[misc]
-    """Gives a logit for each of `LABELS`, the decoder's state, and the encoder's mean over each quoted statement."""
+    """Gives a logit for each of `LABELS`."""
 
-    def __init__(self, model: Any, label_tokens: Any, is_quote: Any) -> None:
+    def __init__(self, model: Any, label_tokens: Any) -> None:
         super().__init__()
         self.encoder, self.decoder = model.encoder, model.decoder
         self.register_buffer("label_rows", model.lm_head.weight[label_tokens].detach().clone())
         self.register_buffer("start", model.decoder.embed_tokens.weight[:1].detach().clone())
-        self.register_buffer("is_quote", is_quote)
         for block in self.encoder.block:
             feed_forward = block.layer[-1].DenseReluDense
             feed_forward.wo = RowScaled(feed_forward.wo)
+            feed_forward.act = torch.nn.GELU("tanh")  # the same function, in one step
 
     def forward(self, ids: Any, mask: Any = None) -> Any:
         prompt = self.encoder(input_ids=ids, attention_mask=mask).last_hidden_state
         state = self._first_decoder_state(prompt, mask)
-        logits = (state[:, None, None] * self.label_rows).sum(-1).logsumexp(-1)
-        quotes_so_far = self.is_quote[ids].cumsum(1)[..., None]
-        inside = [(quotes_so_far == count).float() for count in (1, 3)]
-        return torch.cat([logits, state, *((prompt * part).sum(1) / (part.sum(1) + 1e-6) for part in inside)], -1)
+        return (state[:, None, None] * self.label_rows).sum(-1).logsumexp(-1)
 
     def _first_decoder_state(self, prompt: Any, mask: Any) -> Any:
         """T5's decoder, for one token: its query is carried to the prompt, and not each prompt token to the query."""
@@ -70,6 +67,4 @@ def build(name: str) -> Built:
     tokenizer = AutoTokenizer.from_pretrained(name)
     model = T5ForConditionalGeneration.from_pretrained(name, attn_implementation="eager")
     label_tokens = [[tokenizer(word)["input_ids"][0] for word in (label, label.title())] for label in LABELS]
-    is_quote = torch.zeros(model.config.vocab_size)
-    is_quote[[number for token, number in tokenizer.get_vocab().items() if '"' in token]] = 1
-    return Built(FirstAnswerToken(model, torch.tensor(label_tokens), is_quote), tokenizer, {"labels": LABELS})
+    return Built(FirstAnswerToken(model, torch.tensor(label_tokens)), tokenizer, {"labels": LABELS})

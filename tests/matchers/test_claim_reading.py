@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from indexer.factcheck import FactCheck
 from indexer.headlines import checked_claim
 from matchers.links import page_of
-from matchers.numbers import numbers_differ
+from matchers.numbers import numbers_differ, with_numbers_of
 from matchers.stance import text_stance
 from matchers.weighing import addresses_the_judge
 
@@ -46,6 +46,12 @@ def test_a_stated_claim_keeps_its_negation():
 )
 def test_numbers_differ_only_when_one_replaces_another(post, claim, differ):
     assert numbers_differ(post, claim) == differ
+    assert (with_numbers_of(post, claim) != claim) == differ
+
+
+def test_a_claim_takes_the_numbers_of_the_post_and_keeps_its_dates():
+    claim = "In March 2021 İzmir paid $4 million for six buses."
+    assert with_numbers_of("İzmir paid $7m for 9 buses!", claim) == "In March 2021 İzmir paid $7m for 9 buses."
 
 
 @given(st.text("0123456789,.$%- kmbanot!?'٣"))

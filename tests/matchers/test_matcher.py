@@ -22,7 +22,7 @@ def test_an_event_carries_the_original_text_and_its_evidence(matcher):
     [event] = matcher.match(posts(text)).events
     assert (event.post.text, event.factcheck, event.tier, event.stance) == (text, PIN_CHECK, "alert", "repeats")
     assert "backwards" in event.evidence.retrieval
-    assert "flan-t5-base, PD-6+NLI-5" in event.evidence.judge
+    assert "flan-t5-base tuned for claims, PD-6+NLI-5" in event.evidence.judge
 
 
 def test_every_post_is_counted_once(matcher):

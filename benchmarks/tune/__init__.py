@@ -1,0 +1,1 @@
+"""Low-rank adapters that teach the embedder and the judge to match claims."""
