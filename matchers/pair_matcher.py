@@ -23,7 +23,7 @@ from matchers.weighing import addresses_the_judge, sigmoid
 
 GIST_BYTES = 500
 """Of a long article, its opening and the sentences nearest to the post are compared."""
-ARTICLE_CHARACTERS, ARTICLE_ALLOWANCE = 1_500, 1.2
+ARTICLE_CHARACTERS, ARTICLE_ALLOWANCE = 1_500, 2.5
 """Log-odds added for a longer text, of which the gist may miss the part that the post is about."""
 
 

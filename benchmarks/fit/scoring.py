@@ -14,6 +14,7 @@ from matchers.weighing import sigmoid
 # A little above the aims of 0.9 and 0.5: a threshold that just meets its aim here would miss it half the time.
 ALERT_PRECISION = 0.915
 REVIEW_PRECISION = 0.54
+LEAST_REVIEWED = 0.1
 _WRITTEN_WEIGHT = 0.33
 _RIVAL_FEATURES = ("best_rival", "rivals", "behind")
 
@@ -55,7 +56,7 @@ def choose_thresholds(table: Table, log_odds: Array) -> None:
     ranked, precision, _ = table.curve(log_odds, "train", "dev")
     weights = fitted.weights()
     weights.alert_threshold = round(sigmoid(ranked[precision >= ALERT_PRECISION].min()), 2)
-    weights.review_threshold = max(round(sigmoid(ranked[precision >= REVIEW_PRECISION].min()), 2), 0.05)
+    weights.review_threshold = max(round(sigmoid(ranked[precision >= REVIEW_PRECISION].min()), 2), LEAST_REVIEWED)
 
 
 def _spread(table: Table, name: str, chosen: Array, values: Array) -> Array:
