@@ -55,7 +55,9 @@ class Scales:
         if is_swayed:
             log_odds, said = min(log_odds, 0.0), f"{said}, not trusted, since the post tells it what to answer"
         score = sigmoid(self._calibration.log_odds(retrieval_log_odds, log_odds))
-        if is_swayed or (self._judge.remote and not ruling.match):
+        # The tuned judge's no counts in full when it also finds the post at odds with the claim, as a joke is.
+        is_vetoed = not ruling.match and (self._judge.remote or (ruling.disputes or 0) > 0)
+        if is_swayed or is_vetoed:
             score = min(score, max(self._alert - _BELOW_THRESHOLD, 0.0))
         score = round(score, 4)
         tier: Tier | None = "alert" if score >= self._alert else "review" if score >= self._review else None

@@ -15,7 +15,7 @@ from matchers.weighing import sigmoid
 ALERT_PRECISION = 0.915
 REVIEW_PRECISION = 0.54
 LEAST_REVIEWED = 0.1
-_WRITTEN_WEIGHT = 0.33
+_WRITTEN_WEIGHT = 0.7
 _RIVAL_FEATURES = ("best_rival", "rivals", "behind")
 
 

@@ -10,10 +10,11 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 from benchmarks.fit.data import Data, Example
 from benchmarks.fit.stances import may_dispute, negate
-from benchmarks.tune import material
+from benchmarks.tune import material, rewrites
 from benchmarks.tune.training import Adapter, batched, padded
 from indexer.conversion import build
 from indexer.factcheck import FactCheck
+from indexer.headlines import checked_claim
 from indexer.networks import Recipe
 from matchers.catalogue import Catalogue
 from matchers.judges import embedded
@@ -25,6 +26,9 @@ from matchers.statements import statement
 _RATE = 1.5e-3
 _FIRST_BLOCK = 3
 _FALSE_ALARMS = 900
+_REHEARSED = 550
+_LAST_ROUND_KEPT = 0.35
+"""With all of it, a jumble of the claim's words passes for the claim."""
 
 
 @dataclass(frozen=True)
@@ -57,7 +61,12 @@ def tune_judge(data: Data, catalogue: Catalogue, target: Path) -> None:
     early = len(written) * 2 // 3
     stages = written[:early] + _real_cases(data, alarms[::2]), written[early:] + _real_cases(data, alarms[:-100])
     adapter = Adapter(built.module, _is_adapted)
-    adapter.train([b for cases in stages for b in batched(encoded(cases), lambda each: len(each[0]))], losses, _RATE)
+    last = (
+        _rewritten_cases() + random.sample(written, _REHEARSED) + random.sample(_real_cases(data, alarms), _REHEARSED)
+    )
+    for rounds, rate, kept in ((stages, _RATE, 1.0), ([last], _RATE / 2, _LAST_ROUND_KEPT)):
+        batches = [batch for cases in rounds for batch in batched(encoded(cases), lambda each: len(each[0]))]
+        adapter.train(batches, losses, rate, kept)
     adapter.save(target)
 
 
@@ -76,6 +85,23 @@ def _written_cases() -> list[Case]:
         misses = [*story.near_misses[:4], random.choice(others[0].repeats + others[0].disputes)]
         misses.append(random.choice([story.near_misses[4], random.choice(others[0].repeats)]))
         cases += [Case(text, story.factcheck, False) for text in misses]
+    return cases
+
+
+def _rewritten_cases() -> list[Case]:
+    """Else it learns from the near misses that many shared words mean no, and overlooks "X's brother"."""
+    cases = []
+    for story in material.stories():
+        factcheck, claim = story.factcheck, checked_claim(story.factcheck)
+        echo = rewrites.echo(claim)
+        for text, matches, disputes, share in (
+            (echo, True, False, 0.7),
+            (random.choice([negate(echo, factcheck), rewrites.debunk(claim)]), True, True, 0.25),
+            (rewrites.with_stand_in(echo, claim), False, None, 0.9),
+            (rewrites.with_stand_in(story.repeats[0], claim), False, None, 0.9),
+        ):
+            if text and random.random() < share:
+                cases.append(Case(text, factcheck, matches, disputes))
     return cases
 
 

@@ -42,9 +42,12 @@ class Adapter:
                 )
                 layer.register_forward_hook(partial(_adapted, low_rank))
 
-    def train(self, batches: Sequence[list[Case]], losses: Callable[[list[Case]], torch.Tensor], rate: float) -> None:
-        """`losses` gives a few terms, which are summed."""
+    def train(
+        self, batches: Sequence[list[Case]], losses: Callable[[list[Case]], torch.Tensor], rate: float, kept: float = 1
+    ) -> None:
+        """`losses` gives a few terms, which are summed. Only the share `kept` of the change stays."""
         parameters = [tensor for each in self.layers.values() for tensor in (each.down, each.up)]
+        before = [tensor.detach().clone() for tensor in parameters]
         optimiser = torch.optim.AdamW(parameters, rate)
         schedule = torch.optim.lr_scheduler.LambdaLR(
             optimiser, lambda step: min((step + 1) / _WARM_UP_STEPS, 1 - step / len(batches))
@@ -61,6 +64,8 @@ class Adapter:
             if step % _REPORT_STEPS == 0:
                 recent, minutes = np.mean(history[-_REPORT_STEPS:], 0).round(3), (time.perf_counter() - started) / 60
                 print(f"step {step} of {len(batches)}, {minutes:.1f} min, losses {recent}", flush=True)
+        for tensor, start in zip(parameters, before, strict=True):
+            tensor.data = start.lerp(tensor.data, kept)
 
     def save(self, path: Path) -> None:
         arrays = {f"{name}.down": each.down * each.scale for name, each in self.layers.items()}
