@@ -17,7 +17,7 @@ from matchers.settings import MatcherSettings
 from matchers.stance_cues import only_wishes
 from matchers.statements import statement
 
-WORTH_JUDGING = -2.8
+WORTH_JUDGING = -2.65
 WISHED = -1.5
 """The most retrieval log-odds of an opinion, which every model here takes for the claim itself."""
 LINKED = 5.0

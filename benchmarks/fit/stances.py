@@ -18,6 +18,8 @@ ORIGINALS_DISPUTING = 0.045
 """The share of `dev`'s tweets that may be marked as disputing; a few of them do."""
 WITH_JUDGE = {"judge": 1.0, "words": 0.4, "verdict": 4.0}
 """Chosen on `dev`: a fit would trust the words too much, since they pick its cases. The judge misses "debunked"."""
+_JUDGE_MARGIN = 0.6
+"""Just above the threshold are spreaders who call something else fake."""
 _AUXILIARY = re.compile(r"\b(is|are|was|were|will|has|have|had|can|did|does)\b(?!['’]| not| no\b)")
 
 Case = tuple[str, FactCheck, bool]
@@ -41,12 +43,14 @@ def fit_stance(data: Data, models: Models) -> None:
     _set_threshold("words", weights.stance_by_words, signs, negated)
     judged = models.judge([(text, statement(factcheck, remote=False)) for text, factcheck, _ in choosing])[1]
     both = signs | {"words": weights.stance_by_words(signs), "judge": judged}
-    _set_threshold("words and judge", weights.stance_with_judge, both, negated)
+    _set_threshold("words and judge", weights.stance_with_judge, both, negated, _JUDGE_MARGIN)
 
 
-def _set_threshold(name: str, model: fitted.Linear, features: dict[str, Array], negated: Array) -> None:
+def _set_threshold(
+    name: str, model: fitted.Linear, features: dict[str, Array], negated: Array, margin: float = 1e-3
+) -> None:
     limit = np.quantile(model(features)[~negated], 1 - ORIGINALS_DISPUTING, method="higher")
-    model.bias = round(model.bias - float(limit) - 1e-3, 4)
+    model.bias = round(model.bias - float(limit) - margin, 4)
     marked = model(features) > 0
     print(f"stance by {name}: negated {marked[negated].mean():.3f}, originals {marked[~negated].mean():.3f}")
 
