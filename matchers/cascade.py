@@ -9,6 +9,7 @@ from indexer.factcheck import FactCheck
 from matchers.catalogue import Catalogue
 from matchers.judges.base import Judge, Pair, Refusal, Ruling
 from matchers.language import LanguageWatch, is_foreign
+from matchers.links import LINKED
 from matchers.outcome import Tally
 from matchers.passages import Passage
 from matchers.scorer import candidates, describe, lift, retrieval_log_odds, stands_out
@@ -20,8 +21,6 @@ from matchers.statements import statement
 WORTH_JUDGING = -2.65
 WISHED = -1.5
 """The most retrieval log-odds of an opinion, which every model here takes for the claim itself."""
-LINKED = 5.0
-"""The retrieval log-odds of a fact-check that the post links to."""
 
 
 class Query(NamedTuple):

@@ -9,6 +9,9 @@ from matchers.post import Post
 _MOBILE_EDITION = re.compile(r"^(?:m|amp)\.|/amp$")
 _PAGE_NUMBER = re.compile(r"p|id|\w+_id")
 
+LINKED = 10.0
+"""The retrieval log-odds of a fact-check that the post links to: more than the embedded judge can take away."""
+
 
 def links_of(post: Post) -> tuple[str, ...]:
     return (*post.links, *LINK.findall(post.text)) if "/" in post.text else post.links

@@ -8,6 +8,7 @@ from matchers import fitted
 from matchers.calibration import Calibration, saved_calibration
 from matchers.events import Tier
 from matchers.judges.base import Judge, Ruling
+from matchers.links import LINKED
 from matchers.settings import MatcherSettings
 
 # Set by judgement, not fitted: a plain "yes" makes nearly any finalist an alert, and a hesitant one only a strong one.
@@ -56,7 +57,8 @@ class Scales:
             log_odds, said = min(log_odds, 0.0), f"{said}, not trusted, since the post tells it what to answer"
         score = sigmoid(self._calibration.log_odds(retrieval_log_odds, log_odds))
         # The tuned judge's no counts in full when it also finds the post at odds with the claim, as a joke is.
-        is_vetoed = not ruling.match and (self._judge.remote or (ruling.disputes or 0) > 0)
+        is_at_odds = (ruling.disputes or 0) > 0 and retrieval_log_odds < LINKED
+        is_vetoed = not ruling.match and (self._judge.remote or is_at_odds)
         if is_swayed or is_vetoed:
             score = min(score, max(self._alert - _BELOW_THRESHOLD, 0.0))
         score = round(score, 4)

@@ -150,3 +150,9 @@ def test_short_headlines_and_bare_claims_find_their_spreaders(tmp_path, embedded
     stances = {(event.post.id, event.factcheck.id): event.stance for event in events if event.tier == "alert"}
     assert stances.pop(("2", "born")) != "disputes"  # it calls something else fake
     assert stances == {("0", "actor"): "repeats", ("1", "autism"): "repeats", ("3", "born"): "disputes"}
+
+
+@pytest.mark.parametrize("comment", ["Not true, read this", "Sigh. For my uncle:", "Nope, never happened"])
+def test_a_link_to_the_factcheck_alerts_whatever_stands_beside_it(matcher, comment):
+    [event] = matcher.match(posts(f"{comment} {PIN_CHECK.url}")).events
+    assert (event.factcheck.id, event.tier, event.stance) == (PIN_CHECK.id, "alert", "disputes")

@@ -125,5 +125,5 @@ def test_other_collections_are_left_alone(qdrant_server, settings):
 def test_lost_points_are_an_error_and_never_a_smaller_index(qdrant_server, settings, elsewhere):
     index(settings, numbered(range(3)))
     qdrant_server.local.delete(f"claimstream.{open_store(settings).revision()}", [1])
-    with pytest.raises(SetupError, match=r"damaged \(2 of 3"):
+    with pytest.raises(SetupError, match=r"damaged \(it holds 2 of 3"):
         ids(elsewhere)
