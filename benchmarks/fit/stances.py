@@ -73,7 +73,8 @@ def _training_cases(data: Data, by_id: dict[str, FactCheck]) -> list[Case]:
             factcheck = by_id[min(post.gold)]
             if not may_dispute(post.text, factcheck):
                 cases.append((post.text, factcheck, False))
-                cases += [(text, factcheck, True) for text in [negate(post.text, factcheck)] if text]
+                if negated := negate(post.text, factcheck):
+                    cases.append((negated, factcheck, True))
     return cases
 
 

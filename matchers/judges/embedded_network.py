@@ -34,7 +34,8 @@ class FirstAnswerToken(torch.nn.Module):  # type: ignore[misc]
         for block in self.encoder.block:
             feed_forward = block.layer[-1].DenseReluDense
             feed_forward.wo = RowScaled(feed_forward.wo)
-            feed_forward.act = torch.nn.GELU("tanh")  # the same function, in one step
+            if model.config.dense_act_fn == "gelu_new":
+                feed_forward.act = torch.nn.GELU("tanh")  # the same function, in one step
 
     def forward(self, ids: Any, mask: Any = None) -> Any:
         prompt = self.encoder(input_ids=ids, attention_mask=mask).last_hidden_state

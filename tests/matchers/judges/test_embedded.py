@@ -28,8 +28,9 @@ def test_the_default_judge_tells_whose_deed_it_is_and_who_denies_it(embedded_jud
 
 
 def test_a_named_model_is_run_as_published():
-    assert "tuned" not in EmbeddedJudge(SMALL).name
-    assert EmbeddedJudge(SMALL).judge(PAIRS)[0].disputes is None
+    judge = EmbeddedJudge(SMALL)
+    assert "tuned" not in judge.name
+    assert judge.judge(PAIRS)[0].disputes is None
 
 
 def test_the_shortened_decoder_gives_the_odds_of_the_whole_model():
