@@ -37,21 +37,29 @@ def build(recipe: Recipe) -> Built:
 
 
 def export(built: Built, precision: str, folder: Path) -> None:
-    from onnxruntime.quantization import quantize_dynamic
-
     built.tokenizer.backend_tokenizer.save(str(folder / "tokenizer.json"))
     (folder / "facts.json").write_bytes(orjson.dumps(built.facts))
     samples = [torch.tensor([ids]) for ids in built.tokenizer(list(SAMPLE_TEXTS))["input_ids"]]
     module = built.module.eval()
     if precision == "int8":
         balance(module, samples)
-    with TemporaryDirectory(dir=folder) as scratch:
-        exact = Path(scratch if precision == "int8" else folder) / "model.onnx"
-        axes = {"ids": {1: "tokens"}}
-        torch.onnx.export(module, (samples[0],), str(exact), input_names=["ids"], dynamic_axes=axes, dynamo=False)
-        if precision == "int8":
-            # Seven-bit weights: processors without VNNI overflow on eight, and all should give the same scores.
-            quantize_dynamic(exact, folder / "model.onnx", ["MatMul"], per_channel=True, reduce_range=True)
+        with TemporaryDirectory(dir=folder) as scratch:
+            write_onnx(module, samples[0], exact := Path(scratch) / "model.onnx")
+            quantize(exact, folder / "model.onnx")
+    else:
+        write_onnx(module, samples[0], folder / "model.onnx")
+
+
+def write_onnx(module: Any, sample: Any, path: Path) -> None:
+    """For one sequence at a time, of any length."""
+    torch.onnx.export(module, (sample,), str(path), input_names=["tokens"], dynamic_axes={"tokens": [1]}, dynamo=False)
+
+
+def quantize(exact: Path, target: Path) -> None:
+    from onnxruntime.quantization import quantize_dynamic
+
+    # Seven-bit weights: processors without VNNI overflow on eight, and all should give the same scores.
+    quantize_dynamic(exact, target, ["MatMul"], per_channel=True, reduce_range=True)
 
 
 if __name__ == "__main__":

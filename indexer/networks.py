@@ -114,12 +114,14 @@ class OnnxNetwork:
             providers=["CPUExecutionProvider"],
             disabled_optimizers=["SkipLayerNormFusion"],  # the fused step is slower than its parts
         )
+        self._input = self._session.get_inputs()[0].name
 
     def run(self, sequences: Sequence[Sequence[int]]) -> Floats:
-        return np.concatenate(list(_cores().map(self._run_one, sequences)))
+        return np.concatenate(list(_cores().map(self.run_one, sequences)))
 
-    def _run_one(self, ids: Sequence[int]) -> Floats:
-        output: Floats = self._session.run(None, {"ids": np.array([ids], dtype=np.int64)})[0]
+    def run_one(self, tokens: Sequence[int] | Floats) -> Floats:
+        """In the caller's thread, on ids or on vectors."""
+        output: Floats = self._session.run(None, {self._input: np.array([tokens])})[0]
         return output
 
 

@@ -53,7 +53,7 @@ class Cascade:
     def __init__(self, catalogue: Catalogue, stages: Stages) -> None:
         self.catalogue = catalogue
         self._stages = stages
-        # The token vectors imitate the default model alone.
+        # Its guesses imitate the default model alone.
         self._screen = Screen(catalogue) if stages.settings.screen and catalogue.space.is_fitted else None
 
     def findings(self, queries: Sequence[Query], tally: Tally) -> dict[Query, list[Finding]]:
@@ -80,14 +80,14 @@ class Cascade:
     def _screened(self, queries: Sequence[Query]) -> list[tuple[Query, Passage]]:
         passages = [Passage.of(query.text) for query in queries]
         self._stages.languages.observe([query.text for query in queries])
-        if self._screen is None or not queries:
+        if self._screen is None:
             return list(zip(queries, passages, strict=True))
         wanted = None
         if (only := queries[0].only) is not None:
             rows = self.catalogue.rows_by_id
             wanted = [rows[id_] for id_ in only if id_ in rows]
         passes = self._screen.passes(passages, [query.horizon for query in queries], wanted)
-        return [(query, passage) for query, passage, ok in zip(queries, passages, passes, strict=True) if ok]
+        return [(queries[at], passages[at]) for at in passes]
 
     def _retrieved(self, passed: list[tuple[Query, Passage]]) -> list[tuple[Query, Finalist]]:
         catalogue, finalists = self.catalogue, []

@@ -23,7 +23,8 @@ WORDS_WEIGHT = 0.06
 ABSENT = -1.0
 """The fused score of a place in a ranking that no fact-check fills."""
 MOST_LENIENCE = 5.5
-_SCORES_AT_ONCE = 2_000_000
+_MAIN_AXES = 64
+_SCORES_AT_ONCE, _FEWEST_AT_ONCE = 2_000_000, 64
 _FEWEST_FOR_RIVALS, _ENOUGH_FOR_RIVALS = 100, 10_000
 
 
@@ -50,33 +51,61 @@ class Catalogue:
         """Log-odds by which a chance likeness is rarer here than in the large index that the weights were fitted on."""
 
     def nearest(
-        self, passages: Sequence[Passage], queries: Floats, count: int, horizons: Sequence[int | None]
+        self,
+        passages: Sequence[Passage],
+        queries: Floats,
+        count: int,
+        horizons: Sequence[int | None],
+        *,
+        roughly: bool = False,
     ) -> Neighbours:
-        """Exact, by cosine fused with BM25. A horizon hides the fact-checks published after it."""
-        keys = self.vectors
+        """By cosine fused with BM25. A horizon hides the fact-checks published after it.
+
+        `roughly` picks them along the index's main axes alone. Their scores are exact either way.
+        """
         rows = np.zeros((len(passages), count), np.intp)
-        present = np.zeros(rows.shape, bool)
-        words = np.zeros(rows.shape, np.float32)
-        step = max(_SCORES_AT_ONCE // max(len(keys), 1), 32)
+        cosine, fused = np.zeros(rows.shape, np.float32), np.full(rows.shape, ABSENT, np.float32)
+        probes, keys = self._sketch(queries) if roughly else (queries, self.vectors)
+        step = max(_SCORES_AT_ONCE // max(len(keys), 1), _FEWEST_AT_ONCE)
         for start in range(0, len(passages) if len(keys) else 0, step):
             block = slice(start, start + step)
-            sparse_scores = self.lexicon.scores(passage.stems for passage in passages[block])
-            sparse_scores.data = WORDS_WEIGHT * np.sqrt(sparse_scores.data)
-            by_words = sparse_scores.toarray()
-            fused = queries[block] @ keys.T
-            fused += by_words
-            for line, horizon in zip(fused, horizons[block], strict=True):
-                if horizon is not None:
-                    line[self._publication_order[1] >= horizon] = -np.inf
-            lines = np.arange(len(fused))
-            for place in range(count):  # several times faster than a partition, for a few places
-                best = rows[block, place] = fused.argmax(1)
-                present[block, place] = fused[lines, best] > -np.inf
-                words[block, place] = by_words[lines, best]
-                fused[lines, best] = -np.inf
-        # Again, pair by pair: the last digits of a matrix product depend on the size of the batch.
-        cosine = (keys[rows] * queries[:, None]).sum(-1) if len(keys) else np.zeros_like(words)
-        return Neighbours(rows, cosine, np.where(present, cosine + words, np.float32(ABSENT)))
+            rows[block], words = self._best(passages[block], probes[block] @ keys.T, count, horizons[block])
+            # Again, pair by pair: the last digits of a matrix product depend on the size of the batch.
+            cosine[block] = np.einsum("ncd,nd->nc", self.vectors[rows[block]], queries[block])
+            fused[block] = np.maximum(cosine[block] + words, ABSENT)
+        order = np.argsort(-fused, kind="stable")
+        return Neighbours(*(np.take_along_axis(each, order, 1) for each in (rows, cosine, fused)))
+
+    def _best(
+        self, passages: Sequence[Passage], scores: Floats, count: int, horizons: Sequence[int | None]
+    ) -> tuple[NDArray[np.intp], Floats]:
+        """The best rows once words are added to `scores`, and what they added: minus infinity where none is left."""
+        by_words = self.lexicon.scores(passage.stems for passage in passages)
+        by_words.data = WORDS_WEIGHT * np.sqrt(by_words.data)
+        by_words = by_words.toarray()
+        for line, horizon in zip(by_words, horizons, strict=True):
+            if horizon is not None:
+                line[self._publication_order[1] >= horizon] = -np.inf
+        scores += by_words
+        lines, rows, words = np.arange(len(scores)), [], []
+        for _ in range(count):  # several times faster than a partition, for a few places
+            rows.append(best := scores.argmax(1))
+            words.append(by_words[lines, best])
+            scores[lines, best] = by_words[lines, best] = -np.inf
+        return np.transpose(rows), np.transpose(words)
+
+    def _sketch(self, queries: Floats) -> tuple[Floats, Floats]:
+        axes, keys = self._main_axes
+        return queries @ axes, keys
+
+    @cached_property
+    def _main_axes(self) -> tuple[Floats, Floats]:
+        axes = np.linalg.eigh(self.vectors.T @ self.vectors).eigenvectors[:, -_MAIN_AXES:].copy()
+        return axes, self.vectors @ axes
+
+    def shared_words(self, passages: Sequence[Passage], rows: NDArray[np.intp]) -> Floats:
+        """The root of their number, for each passage and each fact-check in its line of `rows`."""
+        return np.sqrt(self.lexicon.shared((passage.stems for passage in passages), rows), dtype=np.float32)
 
     def horizon(self, time: datetime) -> int:
         """How many fact-checks are known to have been published by then."""

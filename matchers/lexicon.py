@@ -27,6 +27,8 @@ class Lexicon:
     """Inverse document frequency, on a scale that does not depend on the size of the index."""
     bm25: sparse.csr_array
     """Stems by fact-checks."""
+    by_factcheck: sparse.csr_array
+    """The same, transposed."""
 
     @classmethod
     def of(cls, texts: Sequence[str]) -> "Lexicon":
@@ -45,13 +47,20 @@ class Lexicon:
 
         length = np.repeat(counts.sum(axis=1), np.diff(counts.indptr)) / _TYPICAL_WORDS
         counts.data *= rarity[counts.indices] * (_K1 + 1) / (counts.data + _K1 * (1 - _B + _B * length))
-        return cls(columns, rarity, counts.T.tocsr())
+        return cls(columns, rarity, counts.T.tocsr(), counts)
 
     def scores(self, texts: Iterable[Iterable[str]]) -> sparse.csr_array:
         """BM25 of texts, given as stems, by fact-checks."""
+        return self._bags(texts) @ self.bm25
+
+    def shared(self, texts: Iterable[Iterable[str]], rows: NDArray[np.intp]) -> NDArray[np.intp]:
+        """How many stems each text shares with each fact-check in its line of `rows`."""
+        terms = self._bags(texts)[np.indices(rows.shape)[0].ravel()].multiply(self.by_factcheck[rows.ravel()])
+        return np.diff(terms.indptr).reshape(rows.shape)
+
+    def _bags(self, texts: Iterable[Iterable[str]]) -> sparse.csr_array:
         columns = self.columns
-        known = [{columns[each] for each in stems if each in columns} for stems in texts]
-        return count_matrix(known, len(columns)) @ self.bm25
+        return count_matrix([{columns[each] for each in stems if each in columns} for stems in texts], len(columns))
 
     def weigh(self, stems: Iterable[str]) -> dict[str, float]:
         """The rarity of each of a fact-check's stems."""

@@ -89,8 +89,8 @@ def _even_odds(features: dict[str, float], ruling: Ruling | Refusal) -> float:
     weights = fitted.weights()
     if isinstance(ruling, Refusal):
         return 0.0
-    is_default = ruling.disputes is not None and "second_cosine" in features
-    model = weights.even_odds if is_default else weights.even_odds_by_plain_judge
+    with_tuned_judge = weights.even_odds if "second_cosine" in features else weights.even_odds_by_one_embedding
+    model = weights.even_odds_by_plain_judge if ruling.disputes is None else with_tuned_judge
     return float(model(features | {"judge": ruling.log_odds}))
 
 

@@ -1,13 +1,15 @@
 """How likely a retrieved pair is to match, before the judge is asked."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
+from numpy.typing import NDArray
 
 from indexer.factcheck import FactCheck
 from indexer.headlines import checked_claim
+from indexer.networks import Floats
 from matchers import fitted
 from matchers.catalogue import ABSENT, Catalogue
 from matchers.lexicon import Lexicon
@@ -36,26 +38,33 @@ def candidates(
     catalogue: Catalogue, passages: Sequence[Passage], top: int, horizons: Sequence[int | None]
 ) -> list[list[Candidate]]:
     """Each passage's `top` fact-checks by dense vectors and BM25, best first."""
+    if not catalogue.factchecks or not passages:
+        return [[] for _ in passages]
     queries = catalogue.space.posts([passage.text for passage in passages])
     near = catalogue.nearest(passages, queries, top + RIVALS, horizons)
-    result = []
-    for passage, rows, cosines, fused in zip(passages, near.rows, near.cosine, near.fused, strict=True):
-        found = []
-        for place in np.flatnonzero(fused[:top] > ABSENT):
-            row = int(rows[place])
-            is_rival = (catalogue.vectors[rows] @ catalogue.vectors[row] < SAME_CLAIM) & (rows != row)
-            rivals = np.maximum(fused[is_rival][:RIVALS] if is_rival.any() else fused[-1:], 0)
-            features = {
-                "cosine": float(cosines[place]),
-                "words": float(fused[place] - cosines[place]),
-                "best_rival": float(rivals[0]),
-                "rivals": float(rivals.mean()),
-                "behind": float(max(rivals[0] - fused[place], 0)),
-                "shared_words": math.sqrt(len(passage.stems.intersection(stems(catalogue.factchecks[row].text)))),
-            }
-            found.append(Candidate(row, float(fused[place]), features))
-        result.append(found)
-    return result
+    shared_words = catalogue.shared_words(passages, near.rows[:, :top])
+    return list(map(partial(_candidates, catalogue.vectors), near.rows, near.cosine, near.fused, shared_words))
+
+
+def _candidates(
+    vectors: Floats, rows: NDArray[np.intp], cosine: Floats, fused: Floats, shared_words: Floats
+) -> list[Candidate]:
+    top = slice(np.count_nonzero(fused[: len(shared_words)] > ABSENT))
+    keys = vectors[rows]
+    is_rival = keys[top] @ keys.T < SAME_CLAIM
+    is_rival &= is_rival.cumsum(1) <= RIVALS
+    is_rival[:, -1] |= ~is_rival.any(1)
+    rivals = is_rival * np.maximum(fused, 0)
+    features = {
+        "cosine": cosine[top],
+        "words": (fused - cosine)[top],
+        "best_rival": rivals.max(1),
+        "rivals": rivals.sum(1) / is_rival.sum(1),
+        "behind": np.maximum(rivals.max(1) - fused[top], 0),
+        "shared_words": shared_words[top],
+    }
+    lines = zip(rows.tolist(), fused.tolist(), np.transpose(list(features.values())).tolist(), strict=False)
+    return [Candidate(row, score, dict(zip(features, values, strict=True))) for row, score, values in lines]
 
 
 def retrieval_log_odds(features: dict[str, float], crowding: float, *, across_languages: bool = False) -> float:

@@ -3,14 +3,12 @@
 import argparse
 from pathlib import Path
 
-import numpy as np
 from platformdirs import user_cache_path
 
 from benchmarks.fit import data, pairs, ranking, scoring, screening, stances
 from benchmarks.fit.candidate_table import Table
 from benchmarks.fit.models import Models
 from matchers import fitted
-from matchers.screen import token_table
 
 
 def main() -> None:
@@ -27,14 +25,12 @@ def main() -> None:
     print("| recall at precision | train, 0.9 | train, 0.5 | dev, 0.9 | dev, 0.5 |\n|---|---|---|---|---|")
     retrieval = scoring.fit_retrieval(table)
     final = scoring.fit_judge(table, models, retrieval)
-    token_vectors = screening.distil(labelled, catalogue)
-    screened = screening.fit_screen(labelled, catalogue, token_table(**token_vectors), table, final)
+    screened = screening.fit_screen(labelled, catalogue, table, final)
     scoring.choose_thresholds(table, screened)
     stances.fit_stance(labelled, models)
     pairs.fit_pairs(labelled, models)
     ranking.fit_reranking(labelled, models, catalogue)
 
-    np.savez_compressed(fitted.FOLDER / "token_vectors.npz", **token_vectors)
     (fitted.FOLDER / "weights.json").write_text(weights.model_dump_json(indent=2) + "\n")
 
 

@@ -49,7 +49,7 @@ class Table:
             ["1" if r.factcheck.id in r.post.gold else r.post.judged.get(r.factcheck.id, "0") for r in rows]
         )
         self.truth, self.is_gold_post = labels == "1", np.array([bool(row.post.gold) for row in rows])
-        self._post_ids = np.array([row.post.id for row in rows])
+        self.post_ids = np.array([row.post.id for row in rows])
         self._gold_posts = {split: sum(post.split == split for post in labelled) for split in ("train", "dev")}
 
         is_usable, is_train = labels != "?", self.split == "train"
@@ -71,7 +71,7 @@ class Table:
         rows = rows[np.argsort(-log_odds[rows], kind="stable")]
         weights, finds = self.stream_weights[rows], self.truth[rows] & self.is_gold_post[rows]
         first_finds = np.zeros(len(rows))
-        first_finds[np.flatnonzero(finds)[np.unique(self._post_ids[rows][finds], return_index=True)[1]]] = 1
+        first_finds[np.flatnonzero(finds)[np.unique(self.post_ids[rows][finds], return_index=True)[1]]] = 1
         recall = first_finds.cumsum() / sum(self._gold_posts[split] for split in splits)
         return log_odds[rows], (weights * self.truth[rows]).cumsum() / weights.cumsum(), recall
 

@@ -1,6 +1,7 @@
 """The weights of `judge`: true tweets against their own fact-check, and against another at random."""
 
 import random
+from functools import partial
 
 import numpy as np
 
@@ -33,6 +34,8 @@ def fit_pairs(data: Data, models: Models) -> None:
     truth, row_weights = np.array([case[1] for case in cases]), np.array([case[2] for case in cases])
     features = columns(similarities(gists, models.space, models.embedder, models.second_opinion))
     pairs, weights = [(pair.post, pair.factcheck) for pair in map(claim_pair, gists)], fitted.weights()
-    weights.even_odds = fit_linear(features | {"judge": models.judge(pairs)[0]}, truth, row_weights, 1.0)
-    plain = {"cosine": features["cosine"], "judge": models.plain_judge(pairs)[0]}
-    weights.even_odds_by_plain_judge = fit_linear(plain, truth, row_weights, 1.0)
+    tuned, plain = ({"judge": judge(pairs)[0]} for judge in (models.judge, models.plain_judge))
+    cosine, fit = {"cosine": features["cosine"]}, partial(fit_linear, truth=truth, weights=row_weights, strength=1.0)
+    weights.even_odds = fit(features | tuned)
+    weights.even_odds_by_one_embedding = fit(cosine | tuned)
+    weights.even_odds_by_plain_judge = fit(cosine | plain)

@@ -1,4 +1,4 @@
-"""LoRA (Hu et al. 2021) on a frozen network, small enough to run on two cores."""
+"""Gradient descent, and LoRA (Hu et al. 2021) on a frozen network, small enough to run on two cores."""
 
 import random
 import time
@@ -15,7 +15,7 @@ from torch.nn.utils.rnn import pad_sequence
 RANK = 8
 BATCH = 16
 _WARM_UP_STEPS = 20
-_REPORT_STEPS = 40
+_REPORTS = 20
 
 Case = TypeVar("Case")
 
@@ -45,25 +45,10 @@ class Adapter:
     def train(
         self, batches: Sequence[list[Case]], losses: Callable[[list[Case]], torch.Tensor], rate: float, kept: float = 1
     ) -> None:
-        """`losses` gives a few terms, which are summed. Only the share `kept` of the change stays."""
+        """Only the share `kept` of the change stays."""
         parameters = [tensor for each in self.layers.values() for tensor in (each.down, each.up)]
         before = [tensor.detach().clone() for tensor in parameters]
-        optimiser = torch.optim.AdamW(parameters, rate)
-        schedule = torch.optim.lr_scheduler.LambdaLR(
-            optimiser, lambda step: min((step + 1) / _WARM_UP_STEPS, 1 - step / len(batches))
-        )
-        started, history = time.perf_counter(), []
-        for step, batch in enumerate(batches, 1):
-            terms = losses(batch)
-            terms.sum().backward()
-            torch.nn.utils.clip_grad_norm_(parameters, 1.0)
-            optimiser.step()
-            optimiser.zero_grad()
-            schedule.step()
-            history.append(terms.detach().numpy())
-            if step % _REPORT_STEPS == 0:
-                recent, minutes = np.mean(history[-_REPORT_STEPS:], 0).round(3), (time.perf_counter() - started) / 60
-                print(f"step {step} of {len(batches)}, {minutes:.1f} min, losses {recent}", flush=True)
+        descend(parameters, batches, losses, rate)
         for tensor, start in zip(parameters, before, strict=True):
             tensor.data = start.lerp(tensor.data, kept)
 
@@ -71,6 +56,32 @@ class Adapter:
         arrays = {f"{name}.down": each.down * each.scale for name, each in self.layers.items()}
         arrays |= {f"{name}.up": each.up for name, each in self.layers.items()}
         np.savez_compressed(path, **{name: array.detach().half().numpy() for name, array in arrays.items()})
+
+
+def descend(
+    parameters: list[torch.nn.Parameter],
+    batches: Sequence[list[Case]],
+    losses: Callable[[list[Case]], torch.Tensor],
+    rate: float,
+) -> None:
+    """`losses` gives a few terms, which are summed."""
+    optimiser = torch.optim.AdamW(parameters, rate)
+    schedule = torch.optim.lr_scheduler.LambdaLR(
+        optimiser, lambda step: min((step + 1) / _WARM_UP_STEPS, 1 - step / len(batches))
+    )
+    started, history = time.perf_counter(), []
+    for step, batch in enumerate(batches, 1):
+        terms = losses(batch)
+        terms.sum().backward()
+        torch.nn.utils.clip_grad_norm_(parameters, 1.0)
+        optimiser.step()
+        optimiser.zero_grad()
+        schedule.step()
+        history.append(terms.detach().numpy())
+        if len(history) * _REPORTS >= len(batches):
+            minutes = (time.perf_counter() - started) / 60
+            print(f"step {step} of {len(batches)}, {minutes:.1f} min, losses {np.mean(history, 0).round(3)}", flush=True)
+            history.clear()
 
 
 def _adapted(low_rank: LowRank, _layer: object, given: tuple[torch.Tensor], output: torch.Tensor) -> torch.Tensor:

@@ -18,6 +18,7 @@ SECOND_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 POST_ADAPTER = FOLDER / "post_adapter.npz"
 """For `EMBEDDING_MODEL`, on posts alone: an index holds the plain model's vectors."""
 JUDGE_ADAPTER = FOLDER / "judge_adapter.npz"
+STUDENT = FOLDER / "student.onnx"
 TUNED_PROMPT = "PD-6+NLI-5, 0-shot, cut at 700"
 JUDGE_NAME = f"google/flan-t5-base tuned for claims, {TUNED_PROMPT}"
 
@@ -33,8 +34,9 @@ class Linear(BaseModel):
 
 
 class Weights(BaseModel):
-    screen: Linear = Linear()
-    """A post passes above zero."""
+    first_look: Linear = Linear()
+    second_look: Linear = Linear()
+    """A post passes the screen if both are above zero."""
     alone: Linear = Linear()
     """A pair by itself."""
     among_rivals: Linear = Linear()
@@ -44,6 +46,7 @@ class Weights(BaseModel):
     with_plain_judge: Linear = Linear()
     """For another embedded model or prompt."""
     even_odds: Linear = Linear()
+    even_odds_by_one_embedding: Linear = Linear()
     even_odds_by_plain_judge: Linear = Linear()
     stance_by_words: Linear = Linear()
     stance_with_judge: Linear = Linear()

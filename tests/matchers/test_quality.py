@@ -79,7 +79,7 @@ def test_spreaders_repeat_whichever_way_the_factcheck_is_worded(matcher, kind):
 def test_the_screen_lets_distant_paraphrases_by_and_stops_chatter(matcher):
     def share_passing(texts):
         passages = [Passage.of(clean(text)) for text in texts]
-        return Screen(matcher.index.current()).passes(passages, [None] * len(passages)).mean()
+        return len(Screen(matcher.index.current()).passes(passages, [None] * len(passages))) / len(passages)
 
     chatter = [f"Had {food} {when}, lovely" for food in ("soup", "toast", "pears") for when in ("today", "again")]
     assert share_passing(case["text"] for case in hard_cases("distant_paraphrase")) >= 0.9
