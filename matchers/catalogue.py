@@ -24,7 +24,7 @@ ABSENT = -1.0
 """The fused score of a place in a ranking that no fact-check fills."""
 MOST_LENIENCE = 5.5
 _MAIN_AXES = 64
-_SCORES_AT_ONCE, _FEWEST_AT_ONCE = 2_000_000, 64
+_SCORES_AT_ONCE, _FEWEST_AT_ONCE = 1_000_000, 64
 _FEWEST_FOR_RIVALS, _ENOUGH_FOR_RIVALS = 100, 10_000
 
 

@@ -29,7 +29,9 @@ _LEAST_FREQUENCY = {1: 1e-2, 2: 3e-4, 3: 1e-5}
 
 def clean(text: str) -> str:
     """Drops links, RT, emoji and the @ and # marks. Empty when no letter is left."""
-    text = LINK.sub(" ", html.unescape(text))
+    text = html.unescape(text)
+    if "/" in text or "www." in text.lower():
+        text = LINK.sub(" ", text)
     if not text.isascii():
         text = unicodedata.normalize("NFKC", _INVISIBLE.sub("", _EMOJI.sub(" ", text)))
     if "RT" in text:
@@ -57,9 +59,9 @@ def _split_run(run: str) -> str:
     likeliest: dict[int, tuple[float, str]] = {0: (1.0, "")}
     for end in range(1, len(run) + 1):
         for start, (chance, phrase) in list(likeliest.items()):
-            frequency = frequencies.get(lower[start:end], 0.0)
             if (
-                frequency > _LEAST_FREQUENCY.get(end - start, 0.0)
+                (frequency := frequencies.get(lower[start:end]))
+                and frequency > _LEAST_FREQUENCY.get(end - start, 0.0)
                 and chance * frequency > likeliest.get(end, (0.0,))[0]
             ):
                 likeliest[end] = chance * frequency, f"{phrase} {run[start:end]}"

@@ -1,4 +1,4 @@
-"""Two cheap guesses at a post's embedding, both distilled from the embedding model."""
+"""Cheap guesses at what a post means, from token vectors that are distilled from the embedding model."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -10,6 +10,7 @@ from scipy import sparse
 from indexer.networks import Floats, OnnxNetwork
 from matchers import fitted
 from matchers.lexicon import count_matrix
+from matchers.space import unit
 
 Tokens = Sequence[list[int]]
 """For each text, with the marks of its start and end."""
@@ -38,6 +39,11 @@ class Guesser:
         """Unit vectors from a small transformer, which reads the tokens' vectors in order."""
         # Not on the pool of cores: handing a text over would take as long as reading it.
         return np.concatenate([self._student.run_one(self._table[ids]) for ids in tokens])
+
+    def covered(self, tokens: list[int], by: list[int]) -> float:
+        """How much of a text has a like token in another, with its weighty tokens counting most."""
+        wanted, offered = self._table[sorted(set(tokens[1:-1]))], unit(self._table[by])
+        return float((offered @ wanted.T).max(0).sum() / (np.linalg.norm(wanted, axis=1).sum() + 1e-9))
 
 
 @cache

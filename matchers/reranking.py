@@ -20,7 +20,7 @@ CROSS_ENCODER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 LARGER_MODEL = "sentence-transformers/all-mpnet-base-v2"
 CONTENDERS = 10
 NEARLY_LEVEL = 0.17
-WORTH_RERANKING = 0.55
+WORTH_RERANKING = 0.65
 """In fused score, as `NEARLY_LEVEL`. A post whose best is lower is hardly about any fact-check."""
 
 Pairs = Sequence[tuple[str, FactCheck]]

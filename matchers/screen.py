@@ -48,8 +48,8 @@ class Screen:
         return places
 
     def look(self, passages: Sequence[Passage], horizons: Sequence[int | None], *, closely: bool) -> Look:
-        catalogue = self._catalogue
-        tokens = catalogue.space.embedder.tokenize([each.text for each in passages])
+        catalogue, tokenize = self._catalogue, self._catalogue.space.embedder.tokenize
+        tokens = tokenize([each.text for each in passages])
         sums = self._guesser.by_sum(tokens)
         guesses = self._guesser.by_student(tokens) if closely else unit(sums)
         near = catalogue.nearest(passages, guesses, NEIGHBOURS, horizons, roughly=True)
@@ -61,6 +61,10 @@ class Screen:
             # A faint guess is a poor one, and understates the true cosine.
             "strength": np.linalg.norm(sums, axis=1),
         }
+        if closely:
+            best = (catalogue.factchecks[row] for row in near.rows[:, 0])
+            headlines = tokenize([each.title or each.text for each in best])
+            features["headline_covered"] = np.array(list(map(self._guesser.covered, headlines, tokens)), np.float32)
         return Look(near.rows, near.cosine.max(1), features)
 
     def lets_by(self, look: Look, model: fitted.Linear) -> NDArray[np.bool_]:

@@ -14,7 +14,7 @@ STOPWORDS = frozenset(
     when where which while who whom why will with would you your""".split()  # noqa: SIM905
 )
 _WORD = re.compile(r"\d+(?:\.\d+)?|[^\W\d_]+")
-_DIGIT_GROUP = re.compile(r"(?<=\d),(?=\d{3})")
+_DIGIT_GROUP = re.compile(r",(?<=\d,)(?=\d{3})")  # the comma first, which is quick to find
 _ACCENTS = re.compile("[\u0300-\u036f]")
 
 

@@ -34,7 +34,7 @@ def in_batches(
         while not reader.is_drained:
             if batch := reader.take(size):
                 running.append(pool.submit(work, batch))
-                size = min(size * 2, largest)
+                size = min(size * 4, largest)
             while running and (len(running) == in_flight or running[0].done()):
                 yield running.pop(0).result()
         for future in running:

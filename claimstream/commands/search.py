@@ -1,4 +1,4 @@
-"""`claimstream search`: the best fact-checks for every post, with no judge."""
+"""`claimstream search`: the best fact-checks for every post, with no verdict."""
 
 from pathlib import Path
 from typing import Annotated
@@ -19,7 +19,7 @@ def search(
     to: Annotated[Path | None, typer.Option("--output", "-o", help="Write here, not to standard output.")] = None,
     text_column: TextColumn = None,
 ) -> None:
-    """Print the nearest fact-checks for every post, best first, as a JSON line a post. Asks no judge.
+    """Print the nearest fact-checks for every post, best first, as a JSON line a post. Gives no verdict.
 
     Every post gets candidates, however poor: `claimstream match` decides which are matches.
     """
