@@ -1,5 +1,6 @@
 """The `claimstream` command."""
 
+import gc
 import os
 import sys
 import threading
@@ -77,6 +78,7 @@ def _common(
 def main() -> NoReturn:
     # Batches already run side by side; more threads inside each would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(50_000)  # or the collector walks the whole index again and again while posts stream by
     code = run()
     if code and threading.active_count() > 1:
         exit_at_once(code)

@@ -44,7 +44,10 @@ class SentenceEmbedder:
         self._network = open_network(recipe, runtime)
 
     def embed_factchecks(self, factchecks: Sequence[FactCheck]) -> Floats:
-        return self._embed([self._facts["factcheck_prefix"] + affirmed_text(factcheck) for factcheck in factchecks])
+        return self.embed_documents([affirmed_text(factcheck) for factcheck in factchecks])
+
+    def embed_documents(self, texts: Sequence[str]) -> Floats:
+        return self._embed([self._facts["factcheck_prefix"] + text for text in texts])
 
     def embed_posts(self, texts: Sequence[str]) -> Floats:
         return self._embed([self._facts["post_prefix"] + text for text in texts])
@@ -59,5 +62,5 @@ class SentenceEmbedder:
 
 
 @cache
-def load_embedder(name: str, runtime: Runtime = "auto", adapter: Path | None = None) -> Embedder:
+def load_embedder(name: str, runtime: Runtime = "auto", adapter: Path | None = None) -> SentenceEmbedder:
     return SentenceEmbedder(name, runtime, adapter)

@@ -65,7 +65,7 @@ class Catalogue:
         """
         rows = np.zeros((len(passages), count), np.intp)
         cosine, fused = np.zeros(rows.shape, np.float32), np.full(rows.shape, ABSENT, np.float32)
-        probes, keys = self._sketch(queries) if roughly else (queries, self.vectors)
+        probes, keys = (queries @ self._main_axes, self._sketches) if roughly else (queries, self.vectors)
         step = max(_SCORES_AT_ONCE // max(len(keys), 1), _FEWEST_AT_ONCE)
         for start in range(0, len(passages) if len(keys) else 0, step):
             block = slice(start, start + step)
@@ -73,8 +73,8 @@ class Catalogue:
             # Again, pair by pair: the last digits of a matrix product depend on the size of the batch.
             cosine[block] = np.einsum("ncd,nd->nc", self.vectors[rows[block]], queries[block])
             fused[block] = np.maximum(cosine[block] + words, ABSENT)
-        order = np.argsort(-fused, kind="stable")
-        return Neighbours(*(np.take_along_axis(each, order, 1) for each in (rows, cosine, fused)))
+        order = np.arange(len(rows))[:, None], np.argsort(-fused, kind="stable")
+        return Neighbours(rows[order], cosine[order], fused[order])
 
     def _best(
         self, passages: Sequence[Passage], scores: Floats, count: int, horizons: Sequence[int | None]
@@ -94,18 +94,13 @@ class Catalogue:
             scores[lines, best] = by_words[lines, best] = -np.inf
         return np.transpose(rows), np.transpose(words)
 
-    def _sketch(self, queries: Floats) -> tuple[Floats, Floats]:
-        axes, keys = self._main_axes
-        return queries @ axes, keys
+    @cached_property
+    def _main_axes(self) -> Floats:
+        return np.linalg.eigh(self.vectors.T @ self.vectors).eigenvectors[:, -_MAIN_AXES:].astype(np.float32)
 
     @cached_property
-    def _main_axes(self) -> tuple[Floats, Floats]:
-        axes = np.linalg.eigh(self.vectors.T @ self.vectors).eigenvectors[:, -_MAIN_AXES:].copy()
-        return axes, self.vectors @ axes
-
-    def shared_words(self, passages: Sequence[Passage], rows: NDArray[np.intp]) -> Floats:
-        """The root of their number, for each passage and each fact-check in its line of `rows`."""
-        return np.sqrt(self.lexicon.shared((passage.stems for passage in passages), rows), dtype=np.float32)
+    def _sketches(self) -> Floats:
+        return self.vectors @ self._main_axes
 
     def horizon(self, time: datetime) -> int:
         """How many fact-checks are known to have been published by then."""

@@ -56,7 +56,8 @@ class Lexicon:
     def shared(self, texts: Iterable[Iterable[str]], rows: NDArray[np.intp]) -> NDArray[np.intp]:
         """How many stems each text shares with each fact-check in its line of `rows`."""
         terms = self._bags(texts)[np.indices(rows.shape)[0].ravel()].multiply(self.by_factcheck[rows.ravel()])
-        return np.diff(terms.indptr).reshape(rows.shape)
+        counts: NDArray[np.intp] = np.diff(terms.indptr).reshape(rows.shape)
+        return counts
 
     def _bags(self, texts: Iterable[Iterable[str]]) -> sparse.csr_array:
         columns = self.columns

@@ -17,7 +17,7 @@ class Tally:
     outcomes: Counter[str] = field(default_factory=Counter)
     """Posts by their end: skipped (nothing left to match), unmatched, matched or refused."""
     entered: Counter[str] = field(default_factory=Counter)
-    """Items entering each stage: clean, screen, embed and score count texts; judge and stance count pairs."""
+    """Items entering each stage: posts for clean, texts for screen and retrieve, pairs for judge."""
     seconds: dict[str, float] = field(default_factory=dict)
     """Time spent in each stage."""
     judge_tokens: int = 0

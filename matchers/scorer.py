@@ -42,7 +42,7 @@ def candidates(
         return [[] for _ in passages]
     queries = catalogue.space.posts([passage.text for passage in passages])
     near = catalogue.nearest(passages, queries, top + RIVALS, horizons)
-    shared_words = catalogue.shared_words(passages, near.rows[:, :top])
+    shared_words = np.sqrt(catalogue.lexicon.shared((passage.stems for passage in passages), near.rows[:, :top]))
     return list(map(partial(_candidates, catalogue.vectors), near.rows, near.cosine, near.fused, shared_words))
 
 

@@ -18,7 +18,7 @@ from matchers.passages import Passage
 from matchers.space import unit
 
 NEIGHBOURS = 5
-ALIKE_IN_MEANING = (0.2, 0.56)
+ALIKE_IN_MEANING = (0.2, 0.5)
 """The guessed cosine that passes with no word in common: in the smallest index, and in a large one."""
 
 
@@ -43,7 +43,9 @@ class Screen:
         for closely, model in ((False, weights.first_look), (True, weights.second_look)):
             if places:
                 look = self.look([passages[at] for at in places], [horizons[at] for at in places], closely=closely)
-                passed = self.lets_by(look, model) & (only is None or np.isin(look.rows, only).any(1))
+                passed = self.lets_by(look, model)
+                if closely and only is not None:
+                    passed &= np.isin(look.rows, only).any(1)
                 places = np.compress(passed, places).tolist()
         return places
 
@@ -56,7 +58,6 @@ class Screen:
         features = {
             "cosine": near.cosine[:, 0],
             "words": near.fused[:, 0] - near.cosine[:, 0],
-            "shared_words": catalogue.shared_words(passages, near.rows[:, :1])[:, 0],
             "rivals": np.maximum(near.fused[:, 1:], 0).mean(1),
             # A faint guess is a poor one, and understates the true cosine.
             "strength": np.linalg.norm(sums, axis=1),

@@ -11,7 +11,7 @@ from matchers.passages import Passage
 from matchers.screen import Screen
 from matchers.weighing import sigmoid
 
-PASSING_SHARES = {"first_look": 0.11, "second_look": 0.04}
+PASSING_SHARES = {"first_look": 0.15, "second_look": 0.04}
 """Of the background posts."""
 _WORTH_KEEPING = -1.5
 _TRUE_AND_WORTH_KEEPING = -3.0

@@ -80,7 +80,9 @@ def descend(
         history.append(terms.detach().numpy())
         if len(history) * _REPORTS >= len(batches):
             minutes = (time.perf_counter() - started) / 60
-            print(f"step {step} of {len(batches)}, {minutes:.1f} min, losses {np.mean(history, 0).round(3)}", flush=True)
+            print(
+                f"step {step} of {len(batches)}, {minutes:.1f} min, losses {np.mean(history, 0).round(3)}", flush=True
+            )
             history.clear()
 
 

@@ -18,6 +18,7 @@ from matchers.post import Post
         ("Él no pagó 1,500 €", "Él no pagó 1,500 €"),
         ("这不是真的 не правда", "这不是真的 не правда"),
         ("write to me@example.org about ART", "write to me@example.org about ART"),
+        ("see WWW.Example.org now", "see now"),
         ("https://example.org 🎉 123", ""),
     ],
 )

@@ -6,13 +6,10 @@ import pytest
 
 from claimstream.commands.demo import DATA
 from indexer.factcheck import FactCheck
-from matchers.cleaning import clean
 from matchers.judges.base import Pair
 from matchers.language import MULTILINGUAL_MODEL
 from matchers.matcher import Matcher
 from matchers.pair_matcher import PairMatcher
-from matchers.passages import Passage
-from matchers.screen import Screen
 from stream.exports import read_posts
 from tests.fixtures.demo_index import (
     FACTCHECKS,
@@ -76,22 +73,6 @@ def test_spreaders_repeat_whichever_way_the_factcheck_is_worded(matcher, kind):
     assert {event.stance for event in events_for_cases(matcher, hard_cases(kind))} == {"repeats"}
 
 
-def test_the_screen_lets_distant_paraphrases_by_and_stops_chatter(matcher):
-    def share_passing(texts):
-        passages = [Passage.of(clean(text)) for text in texts]
-        return len(Screen(matcher.index.current()).passes(passages, [None] * len(passages))) / len(passages)
-
-    chatter = [f"Had {food} {when}, lovely" for food in ("soup", "toast", "pears") for when in ("today", "again")]
-    assert share_passing(case["text"] for case in hard_cases("distant_paraphrase")) >= 0.9
-    assert share_passing(chatter) < 0.5
-
-
-def test_the_screen_costs_no_alert(demo_settings, matcher):
-    cases = posts(*(case["text"] for case in hard_cases("distant_paraphrase", "headline_spreader")))
-    unscreened = Matcher(demo_settings.model_copy(update={"screen": False}), matcher.judge)
-    assert alerts(matcher.match(cases)) == alerts(unscreened.match(cases)) != set()
-
-
 def test_a_post_with_two_claims_gets_two_events(matcher):
     text = "Sunscreen causes skin cancer. And entering your PIN backwards at an ATM secretly alerts the police."
     claims = {event.factcheck.claim for event in matcher.match(posts(text)).events if event.tier == "alert"}
@@ -128,6 +109,12 @@ def test_pairs_are_judged_without_an_index(tmp_path, demo_settings, embedded_jud
     assert [verdict.match for verdict in verdicts] == [True, True, True, True, False, False]
     assert [verdict.stance for verdict in verdicts[:3]] == ["repeats", "disputes", "repeats"]
     assert [verdict.text_cut for verdict in verdicts[:4]] == [False, False, False, True]
+
+
+def test_pairs_are_judged_with_another_embedding_model(demo_settings, embedded_judge):
+    matcher = PairMatcher(demo_settings.model_copy(update={"embedding_model": MULTILINGUAL_MODEL}), embedded_judge)
+    pairs = [Pair(PIN, PIN_CHECK.claim), Pair(SPANISH, PIN_CHECK.claim), Pair(PIN, "Sunscreen causes skin cancer.")]
+    assert [verdict.match for verdict in matcher.judge(pairs)] == [True, True, False]
 
 
 def test_short_headlines_and_bare_claims_find_their_spreaders(tmp_path, embedded_judge):

@@ -141,6 +141,12 @@ def test_the_median_rule_keeps_the_closer_half_of_the_true_pairs(tmp_path):
     assert figures_of("baseline", path)["threshold"] == 0.64
 
 
+def test_the_baseline_takes_a_denial_as_it_stands(tmp_path):
+    denial = "No, the tower did not burn"
+    path = table_file(tmp_path / "pairs.tsv", [(denial, denial, 1), ("I like soup", denial, 0)])
+    assert figures_of("baseline", path, "--validation", path)["threshold"] == pytest.approx(1, abs=0.001)
+
+
 def test_the_papers_threshold_is_not_lent_to_another_model(pairs):
     with pytest.raises(SetupError, match="--threshold or --validation"):
         evaluate("baseline", pairs, "--model", "intfloat/e5-small-v2")
