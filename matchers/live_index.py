@@ -1,5 +1,6 @@
 """The index as it is now."""
 
+import logging
 import time
 from threading import Lock
 
@@ -15,6 +16,10 @@ class LiveIndex:
     def __init__(self, settings: IndexSettings) -> None:
         self._store = open_store(settings)
         snapshot = self._store.snapshot()  # first, so that a missing index is reported before any download
+        if not snapshot.factchecks:  # no error: a worker may start before the first feed has been read
+            logging.getLogger("claimstream").warning(
+                "The index is empty, so nothing can match: run `claimstream index`."
+            )
         self._catalogue = Catalogue(snapshot, Space.of(settings.embedding_model, settings.runtime))
         self._polled = time.monotonic()
         self._lock = Lock()

@@ -25,7 +25,7 @@ class Tally:
     """Match events by tier."""
 
     def __str__(self) -> str:
-        refused = f", {self.outcomes['refused']:,} refused by the judge" if self.outcomes["refused"] else ""
+        refused = f", {self.outcomes['refused']:,} refused" if self.outcomes["refused"] else ""
         return (
             f"{counted(self.outcomes.total(), 'post')} read, {self.outcomes['skipped']:,} skipped, "
             f"{counted(self.entered['judge'], 'pair')} judged, "
@@ -53,5 +53,5 @@ class Tally:
 class Outcome:
     events: list[MatchEvent] = field(default_factory=list)
     refused: dict[int, str] = field(default_factory=dict)
-    """Why the judge will never answer for a post, by the post's position in the batch."""
+    """Why a post can never be matched, by the post's position in the batch."""
     tally: Tally = field(default_factory=Tally)

@@ -54,9 +54,9 @@ def _judged(judge: EmbeddedJudge, pairs: Pairs) -> list[float]:
     return [ruling.log_odds for ruling in rulings]
 
 
-def contenders(ranking: Sequence[Candidate]) -> list[Candidate]:
+def contenders(ranking: Sequence[Candidate], least: float = WORTH_RERANKING) -> list[Candidate]:
     """The top of a ranking, if its order is in doubt."""
-    if not ranking or ranking[0].fused < WORTH_RERANKING:
+    if not ranking or ranking[0].fused < least:
         return []
     level = [candidate for candidate in ranking[:CONTENDERS] if candidate.fused > ranking[0].fused - NEARLY_LEVEL]
     return level if len(level) > 1 else []

@@ -20,6 +20,10 @@ from matchers.space import unit
 NEIGHBOURS = 5
 ALIKE_IN_MEANING = (0.2, 0.5)
 """The guessed cosine that passes with no word in common: in the smallest index, and in a large one."""
+ALIKE_IN_WORDS = 0.33
+"""What words add to the fused score of a claim that a post about other things quotes in passing."""
+_SUM_FALLS_SHORT = 0.05
+"""Of the student's cosine, for a paraphrase."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,9 +70,10 @@ class Screen:
             best = (catalogue.factchecks[row] for row in near.rows[:, 0])
             headlines = tokenize([each.title or each.text for each in best])
             features["headline_covered"] = np.array(list(map(self._guesser.covered, headlines, tokens)), np.float32)
-        return Look(near.rows, near.cosine.max(1), features)
+        return Look(near.rows, near.cosine.max(1) + (0 if closely else _SUM_FALLS_SHORT), features)
 
     def lets_by(self, look: Look, model: fitted.Linear) -> NDArray[np.bool_]:
         is_alike = look.best_cosine > np.interp(self._catalogue.crowding, (0, 1), ALIKE_IN_MEANING)
+        is_alike |= look.features["words"] > ALIKE_IN_WORDS
         passed: NDArray[np.bool_] = is_alike | (model(look.features) > -self._catalogue.lenience)
         return passed

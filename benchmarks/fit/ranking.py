@@ -15,6 +15,8 @@ from matchers.scorer import candidates
 from matchers.statements import statement
 
 _OWN_FEATURES = ("cosine", "words")
+_LEAST = 0.55
+"""Below what `search` reranks: there are few wrong orders to learn from."""
 
 
 def fit_reranking(data: Data, models: Models, catalogue: Catalogue) -> None:
@@ -28,7 +30,7 @@ def fit_reranking(data: Data, models: Models, catalogue: Catalogue) -> None:
     opinions["judge"] = lambda pairs: models.judge([(text, statement(each, remote=False)) for text, each in pairs])[0]
     posts = [post for post in data.contest if post.split == "train"]
     found = candidates(catalogue, [Passage.of(post.text) for post in posts], CONTENDERS, [None] * len(posts))
-    rows = [(post, each) for post, ranking in zip(posts, found, strict=True) for each in contenders(ranking)]
+    rows = [(post, each) for post, ranking in zip(posts, found, strict=True) for each in contenders(ranking, _LEAST)]
     pairs = [(post.text, catalogue.factchecks[each.row]) for post, each in rows]
     features = columns(with_opinions(opinions, pairs, [each for _, each in rows]), *_OWN_FEATURES, *opinions)
 

@@ -125,6 +125,13 @@ def test_a_changed_index_replaces_what_was_remembered(tmp_path):
     assert after(remove=[PIN_CHECK.id, SUNSCREEN.id]) == []
 
 
+def test_an_empty_index_is_pointed_out(tmp_path, caplog):
+    settings = indexed(tmp_path, [SUNSCREEN])
+    update_index(settings, [], remove=[SUNSCREEN.id])
+    assert Matcher(settings, ScriptedJudge()).match(posts(PIN)).events == []
+    assert "The index is empty" in caplog.text
+
+
 def test_only_and_the_backtest_limit_the_factchecks(tmp_path):
     undated = SUNSCREEN.model_copy(update={"id": "undated", "published": None})
     matcher = Matcher(indexed(tmp_path, [SUNSCREEN, undated, PIN_CHECK]), ScriptedJudge())

@@ -50,6 +50,11 @@ def test_meaning_alone_can_pass_a_post(crowded):
     assert Screen(crowded).passes([Passage(PIN, stems=frozenset())], [None]) == [0]
 
 
+def test_a_claim_quoted_in_a_long_chatty_post_passes(crowded):
+    day = "Long day: the train was late, I lost my gloves, we baked bread and the kids watched cartoons until nine."
+    assert passing(crowded, [f"{day} Grandad says {PIN}. Anyway, who wants pancakes on Sunday? Good night all"]) == [0]
+
+
 def test_the_screen_costs_no_alert(demo_settings, matcher):
     cases = posts(*texts_of("distant_paraphrase", "headline_spreader"))
     unscreened = Matcher(demo_settings.model_copy(update={"screen": False}), matcher.judge)
