@@ -31,6 +31,7 @@ class Look:
     rows: NDArray[np.intp]
     """The neighbours of each text."""
     best_cosine: Floats
+    best_words: Floats
     features: dict[str, Floats]
 
 
@@ -59,9 +60,10 @@ class Screen:
         sums = self._guesser.by_sum(tokens)
         guesses = self._guesser.by_student(tokens) if closely else unit(sums)
         near = catalogue.nearest(passages, guesses, NEIGHBOURS, horizons, roughly=True)
+        words = near.fused - near.cosine
         features = {
             "cosine": near.cosine[:, 0],
-            "words": near.fused[:, 0] - near.cosine[:, 0],
+            "words": words[:, 0],
             "rivals": np.maximum(near.fused[:, 1:], 0).mean(1),
             # A faint guess is a poor one, and understates the true cosine.
             "strength": np.linalg.norm(sums, axis=1),
@@ -70,10 +72,11 @@ class Screen:
             best = (catalogue.factchecks[row] for row in near.rows[:, 0])
             headlines = tokenize([each.title or each.text for each in best])
             features["headline_covered"] = np.array(list(map(self._guesser.covered, headlines, tokens)), np.float32)
-        return Look(near.rows, near.cosine.max(1) + (0 if closely else _SUM_FALLS_SHORT), features)
+        best_cosine = near.cosine.max(1) + (0 if closely else _SUM_FALLS_SHORT)
+        return Look(near.rows, best_cosine, words.max(1), features)
 
     def lets_by(self, look: Look, model: fitted.Linear) -> NDArray[np.bool_]:
         is_alike = look.best_cosine > np.interp(self._catalogue.crowding, (0, 1), ALIKE_IN_MEANING)
-        is_alike |= look.features["words"] > ALIKE_IN_WORDS
+        is_alike |= look.best_words > ALIKE_IN_WORDS
         passed: NDArray[np.bool_] = is_alike | (model(look.features) > -self._catalogue.lenience)
         return passed
