@@ -43,9 +43,7 @@ def export(built: Built, precision: str, folder: Path) -> None:
     module = built.module.eval()
     if precision == "int8":
         balance(module, samples)
-        with TemporaryDirectory(dir=folder) as scratch:
-            write_onnx(module, samples[0], exact := Path(scratch) / "model.onnx")
-            quantize(exact, folder / "model.onnx")
+        write_int8(module, samples[0], folder / "model.onnx")
     else:
         write_onnx(module, samples[0], folder / "model.onnx")
 
@@ -55,11 +53,13 @@ def write_onnx(module: Any, sample: Any, path: Path) -> None:
     torch.onnx.export(module, (sample,), str(path), input_names=["tokens"], dynamic_axes={"tokens": [1]}, dynamo=False)
 
 
-def quantize(exact: Path, target: Path) -> None:
+def write_int8(module: Any, sample: Any, path: Path) -> None:
     from onnxruntime.quantization import quantize_dynamic
 
-    # Seven-bit weights: processors without VNNI overflow on eight, and all should give the same scores.
-    quantize_dynamic(exact, target, ["MatMul"], per_channel=True, reduce_range=True)
+    with TemporaryDirectory(dir=path.parent) as scratch:
+        write_onnx(module, sample, exact := Path(scratch) / "model.onnx")
+        # Seven-bit weights: processors without VNNI overflow on eight, and all should give the same scores.
+        quantize_dynamic(exact, path, ["MatMul"], per_channel=True, reduce_range=True)
 
 
 if __name__ == "__main__":

@@ -2,8 +2,6 @@
 
 import random
 from collections import defaultdict
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 import torch
@@ -14,7 +12,7 @@ from benchmarks.tune.scrambles import scrambles
 from benchmarks.tune.student import Student
 from benchmarks.tune.token_table import fit_table
 from benchmarks.tune.training import descend
-from indexer.conversion import quantize, write_onnx
+from indexer.conversion import write_int8
 from matchers import fitted
 from matchers.catalogue import Catalogue
 from matchers.guessing import token_table
@@ -49,9 +47,7 @@ def tune_screen(data: Data, catalogue: Catalogue) -> None:
     descend(list(student.parameters()), batches, losses, _RATE)
 
     np.savez_compressed(fitted.FOLDER / "token_vectors.npz", **vectors)
-    with TemporaryDirectory() as scratch:
-        write_onnx(student.eval(), table[None, tokens[0]], exact := Path(scratch) / "student.onnx")
-        quantize(exact, fitted.STUDENT)
+    write_int8(student.eval(), table[None, tokens[0]], fitted.STUDENT)
 
 
 def _of_one_length(tokens: list[list[int]]) -> list[list[int]]:
